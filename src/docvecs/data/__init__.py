@@ -1,0 +1,1 @@
+"""Corpora as LightningDataModules, readers of files, and batches."""

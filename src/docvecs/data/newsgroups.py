@@ -1,0 +1,65 @@
+"""20 Newsgroups, collected by Ken Lang, in Jason Rennie's split by date."""
+
+import random
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+from sklearn.datasets._twenty_newsgroups import (
+    strip_newsgroup_footer,
+    strip_newsgroup_header,
+    strip_newsgroup_quoting,
+)
+
+from docvecs.data.archives import fetch, tar_files
+from docvecs.data.corpus import Corpus, Record, frames
+
+URL = "https://ndownloader.figshare.com/files/5975967"
+SHA256 = "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610"
+_POST = re.compile(r"20news-bydate-(train|test)/([^/]+)/(\d+)$")
+
+
+def archive() -> Path:
+    return fetch("20news-bydate.tar.gz", URL, SHA256)
+
+
+def posts() -> list[Record]:
+    """Whole posts, sorted, so that the order does not depend on how the archive was packed."""
+    records = []
+    for name, content in tar_files(archive(), _POST.search):
+        ((split, group, number),) = _POST.findall(name)
+        records.append(Record(f"{split}/{group}/{number}", content.decode("latin-1"), [group], split))
+    return sorted(records, key=lambda post: (post.split == "test", post.id))
+
+
+def subject(post: str) -> str:
+    found = re.search(r"^Subject:(.*)", post, re.MULTILINE)
+    return found[1].strip() if found else ""
+
+
+def without_metadata(post: str) -> str:
+    # scikit-learn's rules define this version of the corpus.
+    return strip_newsgroup_quoting(strip_newsgroup_footer(strip_newsgroup_header(post)))
+
+
+@dataclass(eq=False, kw_only=True)
+class Newsgroups(Corpus):
+    metadata: bool  # keep headers, footers and quotes
+    shuffle_words: bool  # destroy word order, to see what a model owes to it
+
+    def sources(self) -> list[Path]:
+        return [archive()]
+
+    def read(self) -> Iterable[pl.DataFrame]:
+        return frames(self._records())
+
+    def _records(self) -> Iterator[Record]:
+        shuffle = random.Random(0).shuffle
+        for post in posts():
+            text = post.text if self.metadata else without_metadata(post.text)
+            if self.shuffle_words:
+                shuffle(words := re.findall(r"\w+", text))
+                text = " ".join(words)
+            yield post._replace(text=text)

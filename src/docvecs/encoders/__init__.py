@@ -1,0 +1,1 @@
+"""From token ids to vectors. Nothing here imports Lightning, Hydra, wandb or scikit-learn."""

@@ -1,0 +1,1 @@
+"""torchmetrics classes. They know vectors and labels, and nothing of models or corpora."""

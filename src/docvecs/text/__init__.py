@@ -1,0 +1,1 @@
+"""From texts to token ids. Nothing here imports torch."""

@@ -1,0 +1,138 @@
+"""Rows of ids of unequal lengths: token sequences, bags of words, and any other sparse matrix."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def spans(sizes: np.ndarray, budget: int) -> Iterator[slice]:
+    """Cut items into runs whose sizes add up to about `budget`. No item is split."""
+    cuts = np.flatnonzero(np.diff(offsets_of(sizes)[:-1] // budget, prepend=-1))
+    return (slice(start, stop) for start, stop in pairwise([*cuts.tolist(), len(sizes)]))
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Row `i` holds `ids[offsets[i] : offsets[i + 1]]`, each with its weight if there are weights."""
+
+    ids: np.ndarray  # int32
+    offsets: np.ndarray  # int64, from 0
+    weights: np.ndarray | None = None  # float32
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The row of each entry."""
+        return self.spread(np.arange(len(self), dtype=np.int32))
+
+    @property
+    def values(self) -> np.ndarray:
+        return np.ones(len(self.ids), np.float32) if self.weights is None else self.weights
+
+    def spread(self, per_row: np.ndarray) -> np.ndarray:
+        return np.repeat(per_row, self.lengths)
+
+    def sums(self) -> np.ndarray:
+        sums = np.zeros(len(self), np.float32)
+        filled = self.lengths > 0
+        sums[filled] = np.add.reduceat(self.values, self.offsets[:-1][filled])
+        return sums
+
+    def weighted(self, weights: np.ndarray) -> "Rows":
+        return replace(self, weights=weights.astype(np.float32, copy=False))
+
+    def scaled(self, per_row: np.ndarray) -> "Rows":
+        return self.weighted(self.values * self.spread(per_row.astype(np.float32)))
+
+    def ranges(self, starts: np.ndarray, lengths: np.ndarray) -> "Rows":
+        """New rows, each a range of this one's entries."""
+        offsets = offsets_of(lengths)
+        entries = np.repeat(starts - offsets[:-1], lengths)
+        entries += np.arange(len(entries))
+        return self._pick(entries, offsets)
+
+    def take(self, rows: np.ndarray | slice) -> "Rows":
+        if isinstance(rows, slice):
+            offsets = self.offsets[rows.start : rows.stop + 1]
+            return self._pick(slice(offsets[0], offsets[-1]), offsets - offsets[0])
+        starts = self.offsets[rows]
+        return self.ranges(starts, self.offsets[rows + 1] - starts)
+
+    def keep(self, mask: np.ndarray) -> "Rows":
+        """The same rows with only some of their entries."""
+        entries = np.flatnonzero(mask)
+        return self._pick(entries, np.searchsorted(entries, self.offsets))
+
+    def _pick(self, entries: np.ndarray | slice, offsets: np.ndarray) -> "Rows":
+        return Rows(self.ids[entries], offsets, None if self.weights is None else self.weights[entries])
+
+    def renamed(self, ids: np.ndarray) -> "Rows":
+        """Give each entry a new id, and drop those whose new id is negative."""
+        return replace(self, ids=ids).keep(ids >= 0)
+
+    def counted(self) -> "Rows":
+        """Each row's distinct ids in ascending order, weighted by how often they occur."""
+        return count_entries(self.owners, self.ids, len(self))
+
+    def chunks(self, entries: int = 1 << 19) -> Iterator["Rows"]:
+        return (self.take(span) for span in spans(self.lengths + 1, entries))
+
+
+def count_entries(owners: np.ndarray, ids: np.ndarray, n_rows: int) -> Rows:
+    """Bags from (row, id) pairs in any order."""
+    keys = owners.astype(np.int64) << 32
+    keys |= ids
+    keys.sort()
+    first = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=first[1:])
+    starts = np.flatnonzero(first)
+    distinct = keys[starts]
+    offsets = np.searchsorted(distinct, np.arange(n_rows + 1, dtype=np.int64) << 32)
+    return Rows(distinct.astype(np.int32), offsets, np.diff(starts, append=len(keys)).astype(np.float32))
+
+
+def stack(parts: list[Rows]) -> Rows:
+    return Rows(
+        np.concatenate([part.ids for part in parts]),
+        offsets_of(np.concatenate([part.lengths for part in parts])),
+        np.concatenate([part.values for part in parts]),
+    )
+
+
+def write_rows(chunks: Iterable[Rows], stem: Path) -> Rows:
+    """Stream rows to three flat files, and return them memory-mapped."""
+    lengths = [np.zeros(0, np.int64)]
+    with stem.with_suffix(".ids").open("wb") as ids, stem.with_suffix(".weights").open("wb") as weights:
+        for chunk in chunks:
+            ids.write(chunk.ids.astype(np.int32, copy=False).data)
+            if chunk.weights is not None:
+                weights.write(chunk.weights.data)
+            lengths.append(chunk.lengths)
+    stem.with_suffix(".offsets").write_bytes(offsets_of(np.concatenate(lengths)).tobytes())
+    return read_rows(stem)
+
+
+def read_rows(stem: Path) -> Rows:
+    def mapped(suffix: str, dtype: type) -> np.ndarray:
+        path = stem.with_suffix(suffix)
+        # Copy-on-write, because torch wants arrays that it may write to. An empty file cannot be mapped.
+        return np.asarray(np.memmap(path, dtype, "c")) if path.stat().st_size else np.zeros(0, dtype)
+
+    weights = mapped(".weights", np.float32)
+    return Rows(mapped(".ids", np.int32), mapped(".offsets", np.int64), weights if len(weights) else None)

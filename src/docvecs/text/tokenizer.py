@@ -1,0 +1,48 @@
+"""Splitting texts into words, on polars."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from docvecs.errors import DocvecsError
+from docvecs.text.rows import offsets_of
+
+_UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&[\p{L}\p{Nl}]]"
+_UNSPACED_CHARACTER = rf"{_UNSPACED}\p{{M}}*"
+
+# Saved models name their pattern, so a pattern may be added but never changed.
+PATTERNS = {
+    "unicode": rf"[\w--{_UNSPACED}]+|(?:{_UNSPACED_CHARACTER}){{1,2}}",
+    "sklearn": r"\w\w+",
+    "whitespace": r"\S+",
+}
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Lower-cases and splits. `unicode` cuts scripts without spaces into characters and their pairs."""
+
+    kind: str = "unicode"
+
+    def __post_init__(self) -> None:
+        if self.kind not in PATTERNS:
+            raise DocvecsError(f"There is no tokenizer {self.kind!r}. Choose from: {', '.join(PATTERNS)}.")
+
+    def split(self, texts: pl.Series) -> tuple[pl.Series, np.ndarray]:
+        """All the words in one series, and the offset at which each text's words start."""
+        if self.kind == "unicode":
+            texts = _normalise(texts)
+        words = pl.first().fill_null("").str.to_lowercase().str.extract_all(PATTERNS[self.kind])
+        lists = texts.to_frame().select(words).to_series()
+        return lists.explode(empty_as_null=False), offsets_of(lists.list.len().to_numpy())
+
+
+def _normalise(texts: pl.Series) -> pl.Series:
+    # Normalising costs as much as splitting, and changes nothing in ASCII.
+    rows = texts.str.contains(r"[^\x00-\x7f]").arg_true()
+    if rows.is_empty():
+        return texts
+    # A regex cannot match overlapping pairs, but tripling turns ABC into A A AB B BC C C.
+    spaced = pl.first().str.normalize("NFKC").str.replace_all(_UNSPACED_CHARACTER, "$0 $0 $0")
+    return texts.clone().scatter(rows, texts.gather(rows).to_frame().select(spaced).to_series())

@@ -1,0 +1,58 @@
+"""The words that a model knows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from docvecs.errors import DocvecsError
+from docvecs.text.key_index import KeyIndex
+from docvecs.text.rows import Rows
+from docvecs.text.tokenizer import Tokenizer
+
+
+class Vocabulary:
+    """Turns texts into ids: a word's id is its place in `words`, and unknown words are dropped."""
+
+    def __init__(self, words: list[str], tokenizer: Tokenizer) -> None:
+        self.words, self.tokenizer = words, tokenizer
+        self._index = KeyIndex(pl.Series(words, dtype=pl.String).hash().to_numpy())
+
+    def __reduce__(self) -> tuple[type, tuple[list[str], Tokenizer]]:
+        # polars' hashes may change between its versions, so they are never stored.
+        return Vocabulary, (self.words, self.tokenizer)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def find(self, words: pl.Series) -> np.ndarray:
+        """The id of each word, or -1."""
+        return self._index.find(words.hash().to_numpy())
+
+    def tokens(self, texts: pl.Series) -> Rows:
+        words, offsets = self.tokenizer.split(texts)
+        ids = self.find(words)
+        return Rows(ids, offsets).keep(ids >= 0)
+
+
+@dataclass(frozen=True)
+class WordLimits:
+    """Which words of a corpus enter its vocabulary."""
+
+    max_words: int | None
+    min_docs: int | None
+    min_count: int
+
+    def choose(self, table: pl.DataFrame, n_docs: int) -> list[str]:
+        """From the columns word, count and docs: the commonest first, and ties in alphabetical order."""
+        # A small corpus has too few words to spare its rare ones.
+        min_docs = self.min_docs or (1 if n_docs < 2_000 else 2)
+        kept = table.filter(pl.col("docs") >= min_docs, pl.col("count") >= self.min_count)
+        if kept.is_empty() and not table["count"].any():
+            raise DocvecsError(f"None of the {n_docs:,} training texts has a word. Check the input's text.")
+        if kept.is_empty():
+            raise DocvecsError(
+                f"No word is in {min_docs} or more of the {n_docs:,} training texts and occurs "
+                f"{self.min_count} or more times. Lower data.min_docs or data.min_count."
+            )
+        return kept.sort("count", "word", descending=[True, False])["word"][: self.max_words].to_list()
