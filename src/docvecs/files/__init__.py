@@ -1,0 +1,1 @@
+"""Reading users' documents and writing their vectors. Nothing here imports torch."""

@@ -1,0 +1,118 @@
+"""Excel workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from docvecs.errors import DocvecsError
+from docvecs.files import limits
+from docvecs.files.grid import Row, find_header, grid_table, top_rows
+from docvecs.files.names import listed, matching, recognised
+from docvecs.files.options import Options
+from docvecs.files.streams import whole_file
+from docvecs.files.table import Table
+
+_FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]+)(\d+)["'][^<>]*+(?<!/)>""")
+_SHARED_STRING = re.compile(rb""" t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)""")
+
+
+def open_excel(path: Path, options: Options) -> Table:
+    content = whole_file(path)
+    try:
+        if content.startswith(b"PK"):
+            _check_size(zipfile.ZipFile(io.BytesIO(content)))
+        sheets = _sheets(fastexcel.read_excel(content), options)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+        raise DocvecsError(
+            "it is damaged, protected by a password, or not a workbook. Save it again as .xlsx or CSV."
+        ) from None
+
+    tops = {name: top_rows(_rows(cells)) for name, cells in sheets.items()}
+    headers = {name: row for name, top in tops.items() if (row := find_header(top, options)) is not None}
+    if not headers:
+        raise DocvecsError("it is empty." if options.sheet is None else f"sheet {options.sheet!r} is empty.")
+    # A cover or a sheet of notes has no column names that we know.
+    candidates = [name for name, row in headers.items() if recognised(tops[name][row], options)]
+    if len(headers) > 1 and len(candidates) != 1:
+        raise DocvecsError(
+            f"it has several sheets. Choose from {listed(headers)} with {options.spell('sheet')}."
+        )
+    (name,) = candidates or headers
+    cells, header = sheets[name], headers[name]
+    description = f"Excel, sheet {name!r}"
+    return grid_table(
+        description, tops[name], header, lambda: islice(_rows(cells), header + 1, None), options
+    )
+
+
+def _sheets(book: fastexcel.ExcelReader, options: Options) -> dict[str, pl.DataFrame]:
+    """The named sheet or the visible ones, as text and without their empty columns."""
+    names = book.sheet_names
+    if options.sheet is not None and not (names := matching(options.sheet, names)):
+        raise DocvecsError(
+            f"no sheet is named {options.sheet!r}. "
+            f"Choose from {listed(book.sheet_names)} with {options.spell('sheet')}."
+        )
+    sheets = {}
+    for name in names:
+        sheet = book.load_sheet(name, header_row=None, dtypes="string")
+        if sheet.visible == "visible" or options.sheet is not None:
+            sheets[name] = pl.DataFrame([c.fill_null("") for c in sheet.to_polars() if c.count()])
+    return sheets
+
+
+def _rows(cells: pl.DataFrame) -> Iterator[Row]:
+    return map(list, cells.iter_rows())
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """fastexcel fills the rectangle around a sheet's cells, and copies a shared string to each use."""
+    size = sum(member.file_size for member in archive.infolist())
+    lengths: list[int] = []
+    for name in sorted(archive.namelist(), key=lambda name: "sharedstrings" not in name.lower()):
+        if size > limits.MAX_WORKBOOK_BYTES:
+            break
+        if "sharedstrings" in name.lower() and name.endswith(".xml"):
+            for piece in _pieces(archive, name, rb"</(?:\w+:)?si>"):
+                lengths += map(len, re.findall(rb"(?s)<(?:\w+:)?si(?:/>|>.*?si>)", piece))
+        elif "worksheets/" in name.lower():
+            rows = columns = 0
+            for piece in _pieces(archive, name, rb"</"):
+                size += sum(lengths[i] for i in map(int, _SHARED_STRING.findall(piece)) if i < len(lengths))
+                if cells := _FILLED_CELL.findall(piece):
+                    letters, numbers = zip(*cells, strict=True)
+                    rows = max(rows, *map(int, set(numbers)))
+                    columns = max(columns, *map(_column_number, set(letters)))
+            if rows * columns > limits.MAX_SHEET_CELLS:
+                raise DocvecsError(
+                    f"a sheet spans {rows:,} rows and {columns:,} columns, and the limit is "
+                    f"{limits.MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                )
+    if size > limits.MAX_WORKBOOK_BYTES:
+        raise DocvecsError(
+            f"it expands to over {limits.MAX_WORKBOOK_BYTES // 10**6:,} MB, the limit. Save it as CSV."
+        )
+
+
+def _pieces(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:
+    """The XML in pieces that each close with the pattern `end`."""
+    closing = re.compile(rb"(?s).*" + end)
+    rest = b""
+    with archive.open(name) as file:
+        while chunk := file.read(1 << 22):
+            rest += chunk
+            if whole := closing.match(rest):
+                yield whole[0]
+                rest = rest[whole.end() :]
+            if len(rest) > limits.MAX_DOCUMENT_CHARACTERS:
+                raise limits.too_long("a cell")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[::-1]))

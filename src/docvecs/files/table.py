@@ -1,0 +1,44 @@
+"""What every format is turned into, and the bounded frames that it is read in."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import polars as pl
+
+from docvecs.files.limits import FRAME_BYTES, FRAME_ROWS
+
+SAMPLE_ROWS = 1_000
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Its columns are String or List(String)."""
+
+    description: str
+    sample: pl.DataFrame  # the first rows, from which columns are chosen
+    read: Callable[[list[str]], Iterator[pl.DataFrame]]  # all rows of these columns
+
+
+def batches(rows: Iterable[T], size: Callable[[T], int], most: int = FRAME_ROWS) -> Iterator[list[T]]:
+    batch, total = [], 0
+    for row in rows:
+        batch.append(row)
+        total += size(row)
+        if len(batch) == most or total > FRAME_BYTES:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
+
+
+def first_rows(rows: Iterable[T], size: Callable[[T], int]) -> list[T]:
+    return next(batches(rows, size, SAMPLE_ROWS), [])
+
+
+def strings(values: Sequence[Any]) -> pl.Series:
+    try:
+        return pl.Series(values, dtype=pl.String)
+    except UnicodeEncodeError:  # half an emoji, as in a truncated post
+        return strings([value and value.encode(errors="replace").decode() for value in values])
