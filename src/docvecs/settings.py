@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import fields
+from types import UnionType
 from typing import Any, get_args, get_type_hints
 
 from docvecs.errors import DocvecsError
@@ -16,7 +17,8 @@ def check_settings(
     """Each plain field of the dataclass must have its annotated type, and numbers must be positive."""
     hints = get_type_hints(type(owner))
     for field in fields(owner):
-        value, types = getattr(owner, field.name), get_args(hints[field.name]) or (hints[field.name],)
+        value, hint = getattr(owner, field.name), hints[field.name]
+        types = get_args(hint) if isinstance(hint, UnionType) else (hint,)
         if not set(types) <= set(_NAMES):
             continue
         if type(value) not in types and not (type(value) is int and float in types):

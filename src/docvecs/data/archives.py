@@ -4,6 +4,7 @@ import lzma
 import os
 import sys
 import tarfile
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -62,4 +63,16 @@ def tar_files(path: Path, wanted: Callable[[str], object]) -> Iterator[tuple[str
     except (tarfile.TarError, EOFError, OSError, lzma.LZMAError, zlib.error) as error:
         raise damaged(path, str(error).splitlines()[0].rstrip(":")) from error
     if not found:
+        raise damaged(path, "the corpus's files are not in it")
+
+
+def zip_files(path: Path, wanted: Callable[[str], object]) -> Iterator[tuple[str, bytes]]:
+    """As `tar_files`, in the order of the names."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = sorted(filter(wanted, archive.namelist()))
+            yield from ((name, archive.read(name)) for name in names)
+    except (zipfile.BadZipFile, EOFError, OSError, zlib.error) as error:
+        raise damaged(path, error) from error
+    if not names:
         raise damaged(path, "the corpus's files are not in it")

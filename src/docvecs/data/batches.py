@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from pytorch_lightning import Trainer
 
 from docvecs.text.documents import Documents
 
@@ -12,15 +11,14 @@ from docvecs.text.documents import Documents
 class TrainingBatches:
     """The row numbers for every step of a fit: one shuffled epoch after another, shared between processes."""
 
-    def __init__(self, trainer: Trainer) -> None:
-        self.trainer = trainer
-        self.model: Any = trainer.lightning_module
+    def __init__(self, model: Any) -> None:
+        self.model = model
 
     def __len__(self) -> int:
         return self.model.total_steps
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        trainer, model = self.trainer, self.model
+        trainer, model = self.model.trainer, self.model
         batches: list[np.ndarray] = []
         for step in range(trainer.global_step, len(self)):
             epoch, place = divmod(step, model.steps_per_epoch)

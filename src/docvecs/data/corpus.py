@@ -138,10 +138,7 @@ class Corpus(LightningDataModule):
 
     def train_dataloader(self) -> TrainingBatches:
         assert self.trainer is not None
-        return TrainingBatches(self.trainer)
-
-    def val_dataloader(self) -> Chunks:
-        return Chunks(self.documents.take(self.val_rows))
+        return TrainingBatches(self.trainer.lightning_module)
 
     def test_dataloader(self) -> Chunks:
         """Every document, because the test split is scored against the training split."""

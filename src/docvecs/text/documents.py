@@ -37,11 +37,17 @@ class Documents:
     def take(self, rows: np.ndarray) -> "Documents":
         return Documents(self._tokens, self._counts, rows if self._rows is None else self._rows[rows])
 
+    def sample(self, tokens: float, rng: np.random.Generator) -> "Documents":
+        """Random documents, in order, with about this many tokens in all; or all, if they have no more."""
+        order = rng.permutation(len(self))
+        return self.take(np.sort(order[: np.searchsorted(self.lengths[order].cumsum(), tokens) + 1]))
+
     def chunks(self, tokens: int = 1 << 18) -> Iterator["Documents"]:
         """All the documents in order, in parts of bounded size."""
         # A document costs something even when it is empty: a row of every result.
         for span in spans(self.lengths + 64, tokens):
-            yield self.take(np.arange(span.start, span.stop))
+            whole = self._rows is None and span.stop - span.start == len(self)
+            yield self if whole else self.take(np.arange(span.start, span.stop))
 
     def halves(self) -> tuple["Documents", "Documents"]:
         starts, middles = self.tokens.offsets[:-1], self.lengths // 2

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -82,6 +83,11 @@ class Rows:
     def _pick(self, entries: np.ndarray | slice, offsets: np.ndarray) -> "Rows":
         return Rows(self.ids[entries], offsets, None if self.weights is None else self.weights[entries])
 
+    def normalised(self, power: int = 1) -> "Rows":
+        """Each row divided by its L1 or L2 norm."""
+        norms = self.weighted(self.values**power).sums() ** (1 / power)
+        return self.scaled(1 / np.maximum(norms, 1e-12))
+
     def renamed(self, ids: np.ndarray) -> "Rows":
         """Give each entry a new id, and drop those whose new id is negative."""
         return replace(self, ids=ids).keep(ids >= 0)
@@ -89,6 +95,19 @@ class Rows:
     def counted(self) -> "Rows":
         """Each row's distinct ids in ascending order, weighted by how often they occur."""
         return count_entries(self.owners, self.ids, len(self))
+
+    def matrix(self, n_columns: int) -> Any:
+        """The same as a SciPy CSR array."""
+        from scipy.sparse import csr_array  # slow to import, and only training needs it
+
+        offsets = self.offsets.astype(np.int32) if len(self.ids) < 2**31 else self.offsets
+        return csr_array((self.values, self.ids, offsets), shape=(len(self), n_columns))
+
+    def windows(self, entries: np.ndarray, owners: np.ndarray, before: int, after: int = 0) -> "Rows":
+        """A row for each of `entries`, with its neighbours. A window never crosses its row's ends."""
+        places = entries[:, None] + np.r_[-before:0, 1 : after + 1]
+        inside = (places >= self.offsets[owners, None]) & (places < self.offsets[owners + 1, None])
+        return self._pick(places[inside], offsets_of(inside.sum(1)))
 
     def chunks(self, entries: int = 1 << 19) -> Iterator["Rows"]:
         return (self.take(span) for span in spans(self.lengths + 1, entries))

@@ -1,0 +1,58 @@
+"""The training curve and the progress bar."""
+
+import math
+import sys
+from collections import Counter
+from typing import Any
+
+from pytorch_lightning import Callback, Trainer
+from tqdm import tqdm
+
+from docvecs.progress import is_verbose
+
+POINTS = 100
+
+
+class LossLog(Callback):
+    """Logs the mean loss `POINTS` times in a fit. Lightning's `self.log` would cost as much as a small step."""
+
+    def __init__(self) -> None:
+        self.history: list[dict[str, float]] = []
+        self._sums: Counter[str] = Counter()
+
+    def on_train_start(self, trainer: Trainer, model: Any) -> None:
+        self._bar = tqdm(
+            desc=f"Training {model.name}",
+            total=model.total_steps,
+            initial=trainer.global_step,
+            unit=" steps",
+            mininterval=0.1 if sys.stderr.isatty() else 30,
+            disable=not (is_verbose() and trainer.is_global_zero),
+        )
+
+    def on_train_batch_end(self, trainer: Trainer, model: Any, outputs: Any, *_: Any) -> None:  # type: ignore[override]
+        step = trainer.global_step
+        self._sums.update({name: value.item() for name, value in outputs.items()}, steps=1)
+        self._bar.update()
+        if step % math.ceil(model.total_steps / POINTS) == 0 or step == model.total_steps:
+            steps = self._sums.pop("steps")
+            point = {f"train/{name}": total / steps for name, total in self._sums.items()}
+            point["epoch"] = step / model.steps_per_epoch
+            self._sums.clear()
+            self.history.append({"step": step, **point})
+            self._bar.set_postfix(epoch=point["epoch"], loss=point["train/loss"], refresh=False)
+            for logger in trainer.loggers:
+                logger.log_metrics(point, step)
+
+    def on_train_end(self, *_: Any) -> None:  # type: ignore[override]
+        self._bar.close()
+
+    def on_exception(self, *_: Any) -> None:  # type: ignore[override]
+        if hasattr(self, "_bar"):
+            self._bar.close()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"history": self.history, "sums": dict(self._sums)}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.history, self._sums = state_dict["history"], Counter(state_dict["sums"])

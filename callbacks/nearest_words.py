@@ -1,0 +1,30 @@
+"""The neighbours of a few words, in each of the model's word tables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from docvecs.callbacks.evaluation import Evaluation, Results, Scored
+from docvecs.nearest import nearest
+
+N_WORDS = 8
+
+
+@dataclass
+class NearestWords(Evaluation):
+    words: list[str]  # those that the corpus lacks are replaced by fairly common words of its own
+    k: int
+
+    def evaluate(self, scored: Scored) -> Results:
+        vocabulary, model = scored.corpus.vocabulary, scored.model
+        asked = vocabulary.find(pl.Series([str(word) for word in self.words], dtype=pl.String))
+        spread = np.linspace(0.1, 1, N_WORDS) * (min(len(vocabulary), 1500) - 1)
+        chosen = list(dict.fromkeys([*asked[asked >= 0], *spread.astype(int)]))[: max(N_WORDS, len(asked))]
+        rows = [
+            (name, vocabulary.words[word], ", ".join(vocabulary.words[row] for row, _ in found))
+            for name, table in model.trained.word_tables.items()
+            for word in chosen
+            for found in [nearest(table[word], table, self.k, skip=word)]
+        ]
+        yield "nearest_words", pl.DataFrame(rows, ["table", "word", "neighbours"], orient="row")

@@ -1,0 +1,1 @@
+# No logger. The results are in the run's folder all the same.

@@ -1,0 +1,9 @@
+# Settings of every model that is trained on batches.
+defaults: [_shared, _self_]
+epochs: null        # null: epochs_at_10k * sqrt(10,000 / documents), from 1 to 8 times epochs_at_10k
+epochs_at_10k: ???
+batch_size: ???
+lr: ???
+decay_lr: true      # warm up for a tenth of the steps, then fall to zero in a straight line
+weight_decay: 0.0
+clip: null          # the largest norm of a step's gradient

@@ -1,0 +1,4 @@
+# Settings that every model has.
+name: ???
+dim: 50
+seed: ${seed}

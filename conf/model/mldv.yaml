@@ -1,0 +1,10 @@
+defaults: [_gradient, skipgram@skipgram, _self_]
+_target_: docvecs.models.mldv.Mldv
+name: mldv
+epochs_at_10k: 8
+batch_size: 128
+lr: 0.02
+init: random  # or skipgram, the paper's "+initialization", with the settings under model.skipgram
+init_std: 0.1
+skipgram:
+  dim: ${..dim}

@@ -1,0 +1,3 @@
+accelerator: gpu
+devices: 1
+precision: bf16-mixed

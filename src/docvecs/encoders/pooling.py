@@ -1,0 +1,66 @@
+"""A document's vector as a weighted sum of its words' vectors."""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from docvecs.encoders.base import Encoder
+from docvecs.encoders.table import Table
+from docvecs.text.documents import Documents
+from docvecs.text.key_index import KeyIndex
+from docvecs.text.pairs import count_words_and_pairs
+from docvecs.text.rows import Rows
+
+
+class PoolingEncoder(Encoder):
+    """`norm` divides a document's weights by their L1 or L2 norm. `output` is linear, sigmoid or unit."""
+
+    kind = "pooling"
+    importance: Tensor  # a factor for each word and pair, such as its idf
+    pairs: Tensor  # the keys of the word pairs, whose rows follow those of the words
+
+    def __init__(
+        self,
+        n_words: int,
+        dim: int,
+        n_pairs: int = 0,
+        log_counts: bool = False,
+        norm: int | None = None,
+        output: str = "linear",
+    ) -> None:
+        super().__init__(
+            n_words=n_words, dim=dim, n_pairs=n_pairs, log_counts=log_counts, norm=norm, output=output
+        )
+        self.log_counts, self.norm, self.output = log_counts, norm, output
+        self.table = Table(torch.empty(n_words + n_pairs, dim))
+        self.register_buffer("importance", torch.ones(n_words + n_pairs))
+        self.register_buffer("pairs", torch.zeros(n_pairs, dtype=torch.int64))
+        self.bias = nn.Parameter(torch.zeros(dim)) if output == "sigmoid" else None
+
+    @cached_property
+    def _pair_index(self) -> KeyIndex:
+        return KeyIndex(self.pairs.cpu().numpy())
+
+    def count(self, documents: Documents) -> Rows:
+        if not len(self.pairs):
+            return documents.counts
+        return count_words_and_pairs(documents.tokens, self._pair_index, self.n_words)
+
+    def weigh(self, counts: Rows) -> Rows:
+        weights = 1 + np.log(counts.values) if self.log_counts else counts.values
+        weighted = counts.weighted(weights * self.importance.cpu().numpy().take(counts.ids))
+        return weighted.normalised(self.norm) if self.norm else weighted
+
+    def activate(self, pooled: Tensor) -> Tensor:
+        if self.bias is not None:
+            return torch.sigmoid(pooled + self.bias)
+        return functional.normalize(pooled) if self.output == "unit" else pooled
+
+    def forward(self, documents: Documents) -> Tensor:
+        return self.activate(self.table.pool(self.weigh(self.count(documents))))
+
+    def word_vectors(self) -> Tensor:
+        return self.table.weight[: self.n_words]

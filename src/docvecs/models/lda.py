@@ -1,0 +1,39 @@
+"""Latent Dirichlet Allocation (Blei et al., 2003), on tomotopy's collapsed Gibbs sampler."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+import tomotopy
+import torch
+
+from docvecs.encoders.topics import TopicEncoder
+from docvecs.models.base import DocumentModel
+from docvecs.progress import track
+
+SWEEPS_AT_ONCE = 10  # Ctrl-C takes effect between calls
+
+
+@dataclass(eq=False, kw_only=True)
+class Lda(DocumentModel):
+    alpha: float | None
+    beta: float
+    iterations: int
+    fold_in_steps: int
+
+    def build(self) -> None:
+        alpha = self.alpha or 50 / self.dim
+        sampler = tomotopy.LDAModel(k=self.dim, alpha=alpha, eta=self.beta, seed=self.seed)
+        sampler.optim_interval = 0  # keep the priors as they are given
+        names = np.arange(self.n_words).astype(str).astype(object)
+        for chunk in self.documents.chunks():
+            for words in np.split(names[chunk.tokens.ids], chunk.tokens.offsets[1:-1]):
+                sampler.add_doc(words.tolist())
+        with warnings.catch_warnings(action="ignore"):  # that results depend on the number of workers
+            for done in track(range(0, self.iterations, SWEEPS_AT_ONCE), "Sampling topics"):
+                sweeps = min(SWEEPS_AT_ONCE, self.iterations - done)
+                sampler.train(sweeps, torch.get_num_threads(), tomotopy.ParallelScheme.PARTITION)
+        topics = np.stack([sampler.get_topic_word_dist(topic) for topic in range(self.dim)], 1)
+        self.encoder: TopicEncoder = TopicEncoder(self.n_words, self.dim, alpha, self.fold_in_steps)
+        self.encoder.topics.fill_(float(topics.min()))
+        self.encoder.topics[np.array(list(sampler.used_vocabs), np.int64)] = torch.from_numpy(topics)

@@ -1,0 +1,75 @@
+"""Negative sampling (Mikolov et al., 2013) over a count matrix: the loss of skip-gram and paragraph vectors."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from docvecs.encoders.linear import linear
+from docvecs.encoders.table import Table
+from docvecs.models.base import GradientModel
+from docvecs.text.rows import Rows, count_entries
+
+MIN_KEPT_TOKENS = 200_000
+
+
+@dataclass(eq=False, kw_only=True)
+class NegativeSamplingModel(GradientModel):
+    negatives: int
+    noise_words: int
+    subsample: float
+    window: int
+
+    def build_outputs(self) -> None:
+        counts = self.documents.word_counts(self.n_words)
+        self.outputs = Table(torch.zeros(self.n_words, self.dim), sparse=True)
+        ratios = self.subsample * counts.sum() / np.maximum(counts, 1)
+        self.keep = np.minimum(np.sqrt(ratios) + ratios, 1).astype(np.float32)  # word2vec's rule
+        self.noise_cdf = np.cumsum(counts**0.75) / np.sum(counts**0.75)
+
+    def subsampled(self, rows: Rows) -> Rows:
+        """Weights that are the mean of dropping common words at random."""
+        return rows.weighted(rows.values * self.keep.take(rows.ids))
+
+    def draw_noise(self, size: int) -> np.ndarray:
+        """Evenly spaced in the noise distribution, from a random start."""
+        return np.searchsorted(self.noise_cdf[:-1], (np.arange(size) + self.rng.random()) / size)
+
+    def negative_sampling(self, inputs: Tensor, targets: Rows) -> Tensor:
+        """The loss for each target, when each input predicts its row. All rows share the same noise words."""
+        positive = self.tensor(targets.values) @ softplus(-self.outputs.dots(targets, inputs))
+        noise_logits = linear(inputs, self.outputs.pick(self.draw_noise(self.noise_words)))
+        negative = self.tensor(targets.sums()) @ _MeanSoftplus.apply(noise_logits.float())
+        return (positive + self.negatives * negative) / max(float(targets.values.sum()), 1e-6)
+
+    def cooccurrences(self, max_pairs: int) -> Rows:
+        """For each word, how often each other is near it, with word2vec's fading window and subsampling."""
+        kept_share = self.documents.word_counts(self.n_words) @ self.keep / self.documents.lengths.sum()
+        documents = self.documents.sample(max_pairs / (kept_share * (self.window + 1)), self.rng)
+        # Subsampling and the window's reach are drawn, so a small corpus is read several times.
+        passes = int(np.clip(MIN_KEPT_TOKENS // (kept_share * documents.lengths.sum()), 1, 20))
+        lefts, rights = [], []
+        for chunk in [*documents.chunks()] * passes:
+            tokens = chunk.tokens
+            tokens = tokens.keep(self.rng.random(len(tokens.ids), np.float32) < self.keep.take(tokens.ids))
+            room = tokens.spread(tokens.offsets[1:]) - np.arange(len(tokens.ids)) - 1
+            reach = np.minimum(self.rng.integers(1, self.window + 1, len(room)), room)
+            lefts.append(np.repeat(tokens.ids, reach))
+            rights.append(tokens.ranges(np.arange(len(room)) + 1, reach).ids)
+        return count_entries(np.concatenate(lefts + rights), np.concatenate(rights + lefts), self.n_words)
+
+
+class _MeanSoftplus(torch.autograd.Function):
+    """The mean of softplus over each row. One sigmoid gives both it and its gradient."""
+
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor) -> Tensor:
+        ctx.slopes = logits.sigmoid()
+        return (logits.sum(1) - ctx.slopes.clamp(min=1e-37).log_().sum(1)) / logits.shape[1]
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> Tensor:
+        return ctx.slopes.mul_(upstream[:, None] / ctx.slopes.shape[1])

@@ -1,0 +1,31 @@
+"""PV-DM (Le and Mikolov, 2014): a document's own vector plus the mean of a word's neighbours predicts it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from torch import Tensor
+
+from docvecs.encoders.fold_in import FoldInEncoder
+from docvecs.encoders.table import Table
+from docvecs.models.paragraph_vectors import ParagraphVectors
+from docvecs.models.positions import choose_positions
+
+
+@dataclass(eq=False, kw_only=True)
+class PvDm(ParagraphVectors):
+    positions: int | None
+
+    def build(self) -> None:
+        super().build()
+        self.contexts = Table(self.normal(self.n_words, self.dim, std=0.01), sparse=True)
+
+    def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
+        tokens = self.documents.take(rows).tokens
+        at = choose_positions(tokens, self.positions, self.rng)
+        neighbours = tokens.windows(at.entries, at.owners, self.window, self.window).normalised()
+        inputs = self.paragraphs.pick(rows[at.owners]) + self.contexts.pool(neighbours)
+        return {"loss": self.negative_sampling(inputs, self.subsampled(at.targets))}
+
+    def finish(self) -> None:
+        self.encoder: FoldInEncoder = self.fold_in(self.window)
+        self.encoder.contexts = self.contexts.weight.data

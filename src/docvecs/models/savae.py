@@ -1,0 +1,81 @@
+"""The Sequence-Aware Variational Autoencoder (Holmer and Marfurt): z and the last k words predict the next."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from docvecs.encoders.linear import linear
+from docvecs.encoders.mlp import MlpEncoder
+from docvecs.encoders.table import Table, pool, tensor
+from docvecs.models.positions import choose_positions
+from docvecs.models.softmax import log_likelihood
+from docvecs.models.variational import Decoder, VariationalModel
+from docvecs.text.documents import Documents
+from docvecs.text.rows import Rows
+
+LOGITS_AT_ONCE = 1 << 20  # small enough to stay in the processor's cache
+
+
+class SequenceDecoder(Decoder):
+    def __init__(self, encoder: MlpEncoder) -> None:
+        super().__init__(encoder, 2 * encoder.dim)
+        self.local = Table(torch.randn(encoder.n_words, encoder.dim) * 0.01)  # h_w
+        self.local_bias = nn.Parameter(torch.zeros(encoder.dim))  # c
+
+
+@dataclass(eq=False, kw_only=True)
+class Savae(VariationalModel):
+    context: int  # k
+    positions: int | None
+
+    def make_decoder(self) -> SequenceDecoder:
+        self.decoder: SequenceDecoder
+        return SequenceDecoder(self.encoder)
+
+    def local_context(self, tokens: Rows, entries: np.ndarray, owners: np.ndarray) -> Tensor:
+        previous = tokens.windows(entries, owners, self.context)
+        return torch.sigmoid(self.decoder.local_bias + self.decoder.local.pool(previous))  # Eq. 10
+
+    def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
+        z, words = z[:, 0], self.decoder.words
+        at = choose_positions(documents.tokens, self.positions, self.rng)
+        owners = tensor(at.owners, z)
+        h = self.local_context(documents.tokens, at.entries, at.owners)
+        both = torch.cat([z.index_select(0, owners), h], 1)  # (positions, 2 dim)
+        sampled = log_likelihood(at.targets, both, words, self.decoder.bias)  # Eq. 9
+        # The numerator's z part needs no positions. Swap its estimate for its exact value, which removes
+        # most of the noise from the gradient of z.
+        shape = len(documents), len(words)
+        missed = documents.counts.matrix(shape[1]) - at.words.matrix(shape[1])
+        correction = (z * pool(Rows(missed.indices, missed.indptr, missed.data), words)[:, : self.dim]).sum(1)
+        return correction.index_add(0, owners, sampled)
+
+    @torch.no_grad()
+    def reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
+        """Eq. 9 at every position. exp(logit) is a factor for z times a factor for h, so the normalisers for
+        all samples at all of a document's positions are one matrix product."""
+        tokens, bias = documents.tokens, self.decoder.bias
+        of_z, of_h = (part.contiguous() for part in self.decoder.words.chunk(2, 1))
+        total = (z.mean(1) * pool(documents.counts, of_z)).sum(1).double()
+        size = max(LOGITS_AT_ONCE // len(bias), 128)
+        for start in range(0, len(tokens.ids), size):
+            entries = np.arange(start, min(start + size, len(tokens.ids)))
+            owners = tokens.owners[entries]
+            h_logits = linear(self.local_context(tokens, entries, owners), of_h, bias)  # (positions, words)
+            h_logits -= h_logits.amax(1, keepdim=True)
+            numerators = h_logits.gather(1, tensor(tokens.ids[entries, None], z).long())[:, 0]
+            present, lengths = np.unique(owners, return_counts=True)
+            z_logits = z[present] @ of_z.T  # (documents, samples, words)
+            z_largest = z_logits.amax(2, keepdim=True)
+            factors = zip(
+                h_logits.exp_().split(lengths.tolist()), z_logits.sub_(z_largest).exp_(), strict=True
+            )
+            normalisers = torch.cat([z_factor @ h_factor.T for h_factor, z_factor in factors], 1)
+            total.index_add_(0, tensor(owners, z), (numerators - normalisers.log().mean(0)).double())
+            total[present] -= z_largest.mean((1, 2)) * tensor(lengths, z)
+        return total.float()
+
+    def word_tables(self) -> dict[str, Tensor]:
+        return super().word_tables() | {"local": self.decoder.local.weight}

@@ -1,0 +1,81 @@
+"""The encoder and the ELBO that NVDM and SAVAE share. Equation numbers are those of the SAVAE paper."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from docvecs.encoders.mlp import MlpEncoder
+from docvecs.models.base import LikelihoodModel
+from docvecs.models.softmax import log_unigram
+from docvecs.models.weighting import idf
+from docvecs.text.documents import Documents
+from docvecs.text.rows import Rows
+
+
+class Decoder(nn.Module):
+    """Everything but the way to the posterior's mean, which is the document's vector."""
+
+    def __init__(self, encoder: MlpEncoder, width: int) -> None:
+        super().__init__()
+        self.log_sigma = nn.Linear(encoder.settings["hidden"][-1], encoder.dim)
+        for parameter in self.log_sigma.parameters():
+            nn.init.zeros_(parameter)  # or a long document overflows in the first steps
+        self.words = nn.Parameter(torch.randn(encoder.n_words, width) * 0.01)  # x_w
+        self.bias = nn.Parameter(torch.zeros(encoder.n_words))  # b_w
+
+
+@dataclass(eq=False, kw_only=True)
+class VariationalModel(LikelihoodModel):
+    hidden: list[int]
+    tf_idf: bool
+    dropout: float
+    length_power: float
+    eval_samples: int
+
+    may_be_zero = LikelihoodModel.may_be_zero | {"length_power"}
+
+    def build(self) -> None:
+        self.encoder: MlpEncoder = MlpEncoder(self.n_words, self.dim, self.hidden, self.tf_idf, self.tf_idf)
+        nn.init.normal_(self.encoder.table.weight, std=0.01)
+        if self.tf_idf:
+            self.encoder.importance = idf((chunk.counts for chunk in self.documents.chunks()), self.n_words)
+        self.decoder = self.make_decoder()
+        self.decoder.bias.data = log_unigram(self.documents, self.n_words)
+
+    def make_decoder(self) -> Decoder:
+        raise NotImplementedError
+
+    def reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
+        """log p(document | z) for z of shape (documents, samples, dim), as the mean over the samples."""
+        raise NotImplementedError
+
+    def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
+        """An unbiased estimate of `reconstruction`, for one sample."""
+        return self.reconstruction(documents, z)
+
+    def infer(self, counts: Rows, samples: int) -> tuple[Tensor, Tensor]:
+        """Draws from q(z | document), and its KL divergence from the standard normal."""
+        mean, hidden = self.encoder.run(self.encoder.weigh(counts))
+        log_sigma = self.decoder.log_sigma(hidden)
+        kl = (mean.square() + (2 * log_sigma).exp() - 1).sum(1) / 2 - log_sigma.sum(1)
+        return mean[:, None] + log_sigma.exp()[:, None] * self.normal(len(mean), samples, self.dim), kl
+
+    def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
+        documents = self.documents.take(rows)
+        seen = documents.counts
+        if self.dropout:
+            seen = seen.keep(self.rng.random(len(seen.ids), np.float32) >= self.dropout)
+        z, kl = self.infer(seen, samples=1)
+        elbo = self.sampled_reconstruction(documents, z) - kl  # Eq. 11
+        # At a power of 0, a few very long documents make up most of the gradient.
+        weights = self.tensor(documents.lengths.astype(np.float32) ** -self.length_power)
+        return {"loss": -(weights * elbo).mean(), "kl": kl.detach().mean()}
+
+    def log_likelihood(self, documents: Documents) -> Tensor:
+        z, kl = self.infer(documents.counts, self.eval_samples)
+        return self.reconstruction(documents, z) - kl  # Eq. 11
+
+    def word_tables(self) -> dict[str, Tensor]:
+        return {"global": self.decoder.words}

@@ -1,0 +1,15 @@
+"""Nearest neighbours by cosine."""
+
+import numpy as np
+
+
+def nearest(
+    query: np.ndarray, vectors: np.ndarray, k: int, skip: int | None = None
+) -> list[tuple[int, float]]:
+    """The rows and cosines of the `k` nearest vectors, best first. Zeros match nothing, and nothing them."""
+    norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) * np.linalg.norm(query)
+    if skip is not None:
+        norms[skip] = 0
+    rows = np.flatnonzero(norms)
+    cosines = np.clip((vectors @ query)[rows] / norms[rows], -1, 1)
+    return [(int(rows[at]), float(cosines[at])) for at in np.argsort(-cosines, kind="stable")[:k]]
