@@ -1,7 +1,7 @@
 defaults:
   - _hydra
   - _self_
-  - model: savae
+  - model: contrastive
   - data: demo
   - trainer: cpu
   - logger: wandb
