@@ -3,18 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from docvecs.errors import DocvecsError
+from docvecs.errors import DocvecsError, NoKnownWordsWarning
 
 if TYPE_CHECKING:
     from docvecs.encoders.model import load
+    from docvecs.estimator import DocVectorizer
 
-__all__ = ["DocvecsError", "load"]
+__all__ = ["DocVectorizer", "DocvecsError", "NoKnownWordsWarning", "load"]
 
 # Imported on first use, so that `docvecs --help` does not wait for torch.
-_HOMES = {"load": "docvecs.encoders.model"}
+_HOMES = {"DocVectorizer": "docvecs.estimator", "load": "docvecs.encoders.model"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'docvecs' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

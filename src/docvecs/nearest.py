@@ -11,5 +11,9 @@ def nearest(
     if skip is not None:
         norms[skip] = 0
     rows = np.flatnonzero(norms)
-    cosines = np.clip((vectors @ query)[rows] / norms[rows], -1, 1)
+    # Unlike a matrix product, einsum rounds equal rows equally, so ties stay in the order of their rows.
+    cosines = np.clip(np.einsum("ij,j->i", vectors, query)[rows] / norms[rows], -1, 1)
+    if k < len(rows):
+        good = cosines >= np.partition(cosines, -k)[-k]
+        rows, cosines = rows[good], cosines[good]
     return [(int(rows[at]), float(cosines[at])) for at in np.argsort(-cosines, kind="stable")[:k]]

@@ -1,6 +1,7 @@
 """The `docvecs` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -38,9 +39,12 @@ def run(command: str, arguments: list[str]) -> None:
     show_messages()
     with short_errors():
         import_module(f"docvecs.cli.{command}").main(arguments)
+        sys.stdout.flush()  # here, where a closed pipe is handled
 
 
 def show_messages() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the script of a user's text
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("docvecs")
     log.setLevel(logging.INFO)
     log.handlers, log.propagate = [logging.StreamHandler()], False

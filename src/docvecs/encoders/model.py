@@ -23,6 +23,7 @@ from docvecs.encoders.mlp import MlpEncoder
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.encoders.topics import TopicEncoder
 from docvecs.errors import DocvecsError, NoKnownWordsWarning
+from docvecs.paths import typed_path
 from docvecs.text.documents import Documents
 from docvecs.text.inputs import text_series
 from docvecs.text.store import text_chunks
@@ -64,23 +65,24 @@ class Model:
 
     def encode(self, texts: Iterable[Any]) -> np.ndarray:
         """A float32 row for each text, in order. A text with no known word gets zeros, with a warning."""
-        parts = [self.encode_series(series) for series in text_series(texts)]
-        vectors = np.concatenate(parts) if parts else np.zeros((0, self.dim), np.float32)
-        if unknown := len(vectors) - np.count_nonzero(vectors.any(1)):
-            message = f"{unknown:,} of {len(vectors):,} texts have no known word, and got a vector of zeros."
-            warnings.warn(message, NoKnownWordsWarning, stacklevel=2)
+        vectors = self._join([self.encode_series(series) for series in text_series(texts)])
+        if zeros := count_zeros(vectors):
+            warnings.warn(zeros_message(zeros, len(vectors)), NoKnownWordsWarning, stacklevel=2)
         return vectors
 
     def encode_series(self, texts: pl.Series) -> np.ndarray:
-        """`encode` for a polars series of strings that is not empty, without the warning."""
+        """`encode` for a polars series of strings, without the warning."""
         if len(texts) <= 16:  # threads would cost more than they save
             return self.encoder.encode(Documents(self.vocabulary.tokens(texts)))
         chunks = list(map_ahead(self.vocabulary.tokens, text_chunks(texts), torch.get_num_threads()))
-        return np.concatenate([self.encoder.encode(Documents(tokens)) for tokens in chunks])
+        return self._join([self.encoder.encode(Documents(tokens)) for tokens in chunks])
+
+    def _join(self, parts: list[np.ndarray]) -> np.ndarray:
+        return parts[0] if len(parts) == 1 else np.concatenate([np.zeros((0, self.dim), np.float32), *parts])
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model to a new folder."""
-        folder = Path(folder).expanduser()
+        folder = typed_path(folder)
         if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
             raise DocvecsError(f"{folder} exists already. Choose a new folder.")
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -95,14 +97,23 @@ class Model:
                 "tokenizer": self.vocabulary.tokenizer.kind,
                 "encoder": self.encoder.kind,
                 "settings": self.encoder.settings,
-                "sha256": {name: _sha256(draft / name) for name in _FILES},
             }
+            digests = {name: _sha256(draft / name) for name in _FILES}
+            manifest["sha256"] = {"model.json": _digest(manifest), **digests}
             (draft / "model.json").write_text(json.dumps(manifest, indent=2) + "\n")
+
+
+def count_zeros(vectors: np.ndarray) -> int:
+    return len(vectors) - int(np.count_nonzero(vectors.any(1)))
+
+
+def zeros_message(zeros: int, total: int) -> str:
+    return f"{zeros:,} of {total:,} texts have no known word, and got a vector of zeros."
 
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Open a run's folder, or the model/ folder in it."""
-    folder = Path(path).expanduser()
+    folder = typed_path(path)
     if (folder / "model").is_dir():
         folder /= "model"
     if not (folder / "model.json").is_file():
@@ -110,10 +121,10 @@ def load(path: str | os.PathLike[str]) -> Model:
         raise DocvecsError(f"{folder} {cause}. Give the folder of a finished run, or of a saved model.")
     try:
         return _read(folder)
-    except DocvecsError:
+    except (DocvecsError, PermissionError):
         raise
     except (ValueError, LookupError, TypeError, RuntimeError, OSError, SafetensorError) as error:
-        cause = f"{type(error).__name__}: {str(error).splitlines()[0]}"
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
         raise DocvecsError(
             f"{folder / 'model.json'} is damaged ({cause}). Restore it or train again."
         ) from error
@@ -126,6 +137,8 @@ def _read(folder: Path) -> Model:
             f"{folder} has format version {manifest['format_version']}, and this docvecs reads up to "
             f"{FORMAT_VERSION}. Upgrade docvecs."
         )
+    if _digest(manifest) != manifest["sha256"]["model.json"]:
+        raise ValueError("its content does not match its checksum")
     for name in _FILES:
         if not (folder / name).is_file() or _sha256(folder / name) != manifest["sha256"][name]:
             raise DocvecsError(f"{folder / name} is missing or damaged. Restore it or train again.")
@@ -144,6 +157,11 @@ def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
         mode = draft.stat().st_mode  # safetensors ignores the umask, and would lock colleagues out
         save_file({name: value.detach().cpu().contiguous() for name, value in tensors.items()}, draft)
         draft.chmod(mode)
+
+
+def _digest(manifest: dict[str, Any]) -> str:
+    content = {key: value for key, value in manifest.items() if key != "sha256"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def _sha256(path: Path) -> str:

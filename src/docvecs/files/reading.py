@@ -19,6 +19,7 @@ from docvecs.files.plain import TEXT_SUFFIXES, Folder, line_frames
 from docvecs.files.records import open_json
 from docvecs.files.streams import TextFile, format_suffix
 from docvecs.files.table import Table
+from docvecs.paths import typed_path
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def open_documents(
     """Find out how to read `path`. Columns that no option names are those of `like`, where it has them."""
     label = label if labels_wanted else NONE
     options = Options(text, label, id, encoding, separator, sheet, option_style)
-    path = Path(path).expanduser()
+    path = typed_path(path)
     _check(path, options)
 
     if path.is_dir():

@@ -1,6 +1,7 @@
 """Streaming vectors and their ids to a file."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,18 +19,30 @@ _FORMULA = r"^\s*[=+\-@]|^[\t\r]|[;,\t]\s*="
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
-def ids_path(path: Path) -> Path:
-    """Where the ids of a .npy go."""
-    return path.with_suffix(".ids.jsonl")
+def written_paths(path: Path) -> list[Path]:
+    """The output, and for a .npy the file of its ids."""
+    return [path, path.with_suffix(".ids.jsonl")] if path.suffix.lower() == ".npy" else [path]
 
 
-def check_output(path: Path) -> None:
-    if path.suffix.lower() not in _WRITERS:
-        raise DocvecsError(f"Cannot write {path}: its name must end in one of {', '.join(_WRITERS)}.")
+def check_output(path: Path, suffixes: Collection[str] = ()) -> None:
+    """Without `suffixes`, those of `write_vectors`."""
+    suffixes = suffixes or _WRITERS
+    if path.suffix.lower() not in suffixes:
+        raise DocvecsError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
     if not path.parent.is_dir():
         raise DocvecsError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
     if path.is_dir():
         raise DocvecsError(f"Cannot write {path}: it is a folder. Give the name of a file.")
+
+
+@contextmanager
+def output_draft(path: Path) -> Iterator[Path]:
+    """`atomic`, with errors that name the output and not its draft."""
+    try:
+        with atomic(path) as draft:
+            yield draft
+    except OSError as error:
+        raise DocvecsError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
 def write_vectors(path: Path, batches: Batches, dim: int) -> int:
@@ -45,11 +58,8 @@ def write_vectors(path: Path, batches: Batches, dim: int) -> int:
             rows += len(ids)
             yield pl.DataFrame({"id": ids, "vector": np.ascontiguousarray(vectors, np.float32)}, schema)
 
-    try:
-        with atomic(path) as draft:
-            _WRITERS[path.suffix.lower()](frames(), draft, path)
-    except OSError as error:
-        raise DocvecsError(f"Cannot write {path}: {error.strerror or error}.") from None
+    with output_draft(path) as draft:
+        _WRITERS[path.suffix.lower()](frames(), draft, path)
     return rows
 
 
@@ -67,7 +77,7 @@ def _parquet(frames: Iterator[pl.DataFrame], draft: Path, path: Path) -> None:
 
 
 def _npy(frames: Iterator[pl.DataFrame], draft: Path, path: Path) -> None:
-    with atomic(ids_path(path)) as ids_draft, ids_draft.open("wb") as ids, draft.open("wb") as file:
+    with atomic(written_paths(path)[1]) as ids_draft, ids_draft.open("wb") as ids, draft.open("wb") as file:
         rows, dim = next(frames)["vector"].to_numpy().shape
         header = {"descr": np.dtype(np.float32).str, "fortran_order": False}
         np.lib.format.write_array_header_1_0(file, header | {"shape": (rows, dim)})

@@ -10,10 +10,14 @@ from docvecs.text.rows import offsets_of
 
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]&&[\p{L}\p{Nl}]]"
 _UNSPACED_CHARACTER = rf"{_UNSPACED}\p{{M}}*"
+# Soft hyphens, joiners, emoji's variation selectors and so on. The zero-width space parts words, and stays.
+_INVISIBLE = r"[\p{Default_Ignorable_Code_Point}--\u200b]+"
+# Common characters that normalising leaves alone, in any order.
+STABLE = r"\x00-\x7f¡-§«»¿-ıΑ-Ρα-ώЀ-џ–—‘-‟•€"
 
 # Saved models name their pattern, so a pattern may be added but never changed.
 PATTERNS = {
-    "unicode": rf"[\w--{_UNSPACED}]+|(?:{_UNSPACED_CHARACTER}){{1,2}}",
+    "unicode": rf"[\w--\p{{M}}--{_UNSPACED}][\w--{_UNSPACED}]*|(?:{_UNSPACED_CHARACTER}){{1,2}}",
     "sklearn": r"\w\w+",
     "whitespace": r"\S+",
 }
@@ -29,6 +33,11 @@ class Tokenizer:
         if self.kind not in PATTERNS:
             raise DocvecsError(f"There is no tokenizer {self.kind!r}. Choose from: {', '.join(PATTERNS)}.")
 
+    @property
+    def splits_ascii_plainly(self) -> bool:
+        """Whether its words in an ASCII text are whole runs of letters, digits and underscores."""
+        return self.kind in ("unicode", "sklearn")
+
     def split(self, texts: pl.Series) -> tuple[pl.Series, np.ndarray]:
         """All the words in one series, and the offset at which each text's words start."""
         if self.kind == "unicode":
@@ -39,10 +48,11 @@ class Tokenizer:
 
 
 def _normalise(texts: pl.Series) -> pl.Series:
-    # Normalising costs as much as splitting, and changes nothing in ASCII.
-    rows = texts.str.contains(r"[^\x00-\x7f]").arg_true()
+    # Normalising costs as much as splitting, and most texts do not need it.
+    rows = texts.str.contains(f"[^{STABLE}]").arg_true()
     if rows.is_empty():
         return texts
+    normal = pl.first().str.replace_all(_INVISIBLE, "").str.normalize("NFKC")
     # A regex cannot match overlapping pairs, but tripling turns ABC into A A AB B BC C C.
-    spaced = pl.first().str.normalize("NFKC").str.replace_all(_UNSPACED_CHARACTER, "$0 $0 $0")
+    spaced = normal.str.replace_all(_UNSPACED_CHARACTER, "$0 $0 $0")
     return texts.clone().scatter(rows, texts.gather(rows).to_frame().select(spaced).to_series())

@@ -1,13 +1,16 @@
 """The words that a model knows."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import polars as pl
 
 from docvecs.errors import DocvecsError
+from docvecs.text.ascii_keys import WORD, ascii_keys
 from docvecs.text.key_index import KeyIndex
-from docvecs.text.rows import Rows
+from docvecs.text.rows import Rows, stack
 from docvecs.text.tokenizer import Tokenizer
 
 
@@ -16,7 +19,18 @@ class Vocabulary:
 
     def __init__(self, words: list[str], tokenizer: Tokenizer) -> None:
         self.words, self.tokenizer = words, tokenizer
-        self._index = KeyIndex(pl.Series(words, dtype=pl.String).hash().to_numpy())
+
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(pl.Series(self.words, dtype=pl.String).hash().to_numpy())
+
+    @cached_property
+    def _ascii_index(self) -> tuple[KeyIndex, np.ndarray]:
+        """The keys of the words that an ASCII text can hold, and their ids, followed by -1."""
+        words = pl.Series(self.words, dtype=pl.String)
+        ids = words.str.contains(f"^{WORD}$").arg_true()
+        keys, _ = ascii_keys(words.gather(ids).to_list())
+        return KeyIndex(keys), np.append(ids.to_numpy(), -1).astype(np.int32)
 
     def __reduce__(self) -> tuple[type, tuple[list[str], Tokenizer]]:
         # polars' hashes may change between its versions, so they are never stored.
@@ -30,9 +44,29 @@ class Vocabulary:
         return self._index.find(words.hash().to_numpy())
 
     def tokens(self, texts: pl.Series) -> Rows:
+        if not self.tokenizer.splits_ascii_plainly:
+            return self._any_tokens(texts)
+        strings = [text or "" for text in texts.to_list()]
+        is_ascii = np.fromiter(map(str.isascii, strings), bool, len(strings))
+        if is_ascii.all():
+            return self._ascii_tokens(strings)
+        if not is_ascii.any():
+            return self._any_tokens(texts)
+        others = self._any_tokens(texts.gather(np.flatnonzero(~is_ascii)))
+        both = stack([others, self._ascii_tokens(list(compress(strings, is_ascii)))])
+        return Rows(both.ids, both.offsets).take(is_ascii.argsort(kind="stable").argsort())
+
+    def _any_tokens(self, texts: pl.Series) -> Rows:
         words, offsets = self.tokenizer.split(texts)
-        ids = self.find(words)
-        return Rows(ids, offsets).keep(ids >= 0)
+        return _known(self.find(words), offsets)
+
+    def _ascii_tokens(self, texts: list[str]) -> Rows:
+        (keys, offsets), (index, ids) = ascii_keys(texts), self._ascii_index
+        return _known(ids.take(index.find(keys)), offsets)
+
+
+def _known(ids: np.ndarray, offsets: np.ndarray) -> Rows:
+    return Rows(ids, offsets).keep(ids >= 0)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,63 @@
+"""What `encode` and `search` share: the options for a file of documents, and encoding it as a stream."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docvecs.errors import DocvecsError
+
+if TYPE_CHECKING:
+    import numpy as np
+    import polars as pl
+
+    from docvecs.encoders.model import Model
+    from docvecs.files.reading import DocumentFile
+
+_OPTIONS = {
+    "text": ("COLUMN", "the column of texts"),
+    "id": ("COLUMN", "the column of ids, or none to number the rows"),
+    "encoding": ("NAME", "such as utf-8 or cp1252"),
+    "separator": ("CHARACTER", "one character, or comma, semicolon, tab, pipe or none"),
+    "sheet": ("NAME", "the sheet of a workbook"),
+}
+
+
+def add_file_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the file (what is left out is detected)")
+    for name, (metavar, purpose) in _OPTIONS.items():
+        group.add_argument(f"--{name}", metavar=metavar, help=purpose)
+
+
+def refuse_file_options(options: argparse.Namespace, way_out: str) -> None:
+    for name in _OPTIONS:
+        if getattr(options, name) is not None:
+            raise DocvecsError(f"--{name} says how to read a file, and none is given. {way_out}")
+
+
+def open_file(path: Path, options: argparse.Namespace) -> "DocumentFile":
+    from docvecs.files.reading import open_documents
+    from docvecs.progress import log
+
+    given = {name: getattr(options, name) for name in _OPTIONS}
+    file = open_documents(path, labels_wanted=False, option_style="--{} ", **given)
+    log.info(file.summary)
+    return file
+
+
+def encoded(model: "Model", file: "DocumentFile") -> Iterator[tuple["pl.DataFrame", "np.ndarray"]]:
+    """Each frame of the file with its vectors. At the end, says how many are zeros."""
+    from tqdm import tqdm
+
+    from docvecs.encoders.model import count_zeros, zeros_message
+    from docvecs.progress import log
+
+    total = zeros = 0
+    with tqdm(desc="Encoding", unit=" documents", delay=1, leave=False, disable=None) as bar:
+        for frame in file.frames():
+            vectors = model.encode_series(frame["text"])
+            total, zeros = total + len(frame), zeros + count_zeros(vectors)
+            bar.update(len(frame))
+            yield frame, vectors
+    if zeros:
+        log.warning(zeros_message(zeros, total))

@@ -1,0 +1,158 @@
+"""Any of the models as a scikit-learn transformer."""
+
+import copy
+import logging
+import os
+import signal
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from omegaconf import DictConfig, OmegaConf
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from docvecs.callbacks.loss_log import LossLog
+from docvecs.config import Config, build, choices, compose, flatten, plain, suggestion
+from docvecs.data.corpus import Corpus
+from docvecs.errors import DocvecsError
+from docvecs.fitting import fit
+from docvecs.progress import log
+from docvecs.text.inputs import text_series
+
+
+class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Learns document vectors from texts. Labels are ignored.
+
+    `model`, `dim` and `trainer` default to those of train.py. `settings` are any of the model's, such as
+    `epochs` or `skipgram__window`, and those of the vocabulary, such as `max_words` or `tokenizer`.
+    """
+
+    def __init__(
+        self,
+        model: str | None = None,
+        dim: int | None = None,
+        seed: int = 0,
+        *,
+        trainer: str | None = None,
+        verbose: bool = False,
+        **settings: Any,
+    ) -> None:
+        self.model, self.dim, self.seed, self.trainer, self.verbose = model, dim, seed, trainer, verbose
+        self._settings = settings
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return super().get_params(deep) | self._settings
+
+    def set_params(self, **params: Any) -> Self:
+        """Takes any name, because the model that must know it may be set later. `fit` checks them."""
+        named = {name: params.pop(name) for name in self._get_param_names() if name in params}
+        self._settings = self._settings | params
+        return super().set_params(**named)
+
+    def fit(self, X: Iterable[Any], y: object = None) -> Self:
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: Iterable[Any], y: object = None) -> np.ndarray:
+        texts = self._fit(X)  # X may be a generator, which can be read only once
+        return self.model_.encode(pl.concat(texts))
+
+    def transform(self, X: Iterable[Any]) -> np.ndarray:
+        check_is_fitted(self)
+        return self.model_.encode(X)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the model to a new folder, for `docvecs.load` and the commands."""
+        check_is_fitted(self)
+        self.model_.save(folder)
+
+    def _fit(self, X: Iterable[Any]) -> list[pl.Series]:
+        config = self._config()
+        model = build(config, "model")
+        if not (texts := list(text_series(X))):
+            raise DocvecsError("There are no texts to learn from. A generator can be read only once.")
+        with (
+            TemporaryDirectory(prefix="docvecs-", ignore_cleanup_errors=True) as folder,
+            _progress_shown() if self.verbose else nullcontext(),
+            _signals_kept(),
+        ):
+            data = config["data"] | {"texts": texts, "folder": Path(folder)}
+            callbacks = [LossLog()] if self.verbose else []
+            self.model_ = fit(model, build({"data": data}, "data"), **config["trainer"], callbacks=callbacks)
+        self.model_.encoder.requires_grad_(False).eval().zero_grad()
+        self._n_features_out = self.model_.dim
+        return texts
+
+    def _config(self) -> Config:
+        groups = {"model": self.model, "trainer": self.trainer}
+        for group, name in groups.items():
+            if name is not None and name not in choices(group):
+                raise DocvecsError(f"There is no {group} {name!r}. {suggestion(str(name), choices(group))}")
+        config = copy.deepcopy(_defaults(*(f"{group}={name}" for group, name in groups.items() if name)))
+        keys = {
+            key.replace(".", "__"): f"{group}.{key}"
+            for group in ("data", "model")
+            for key in flatten(plain(config[group]))
+            if key.rpartition(".")[2] not in ("name", "_target_", "fit_on_test")
+        } | {"seed": "seed"}
+        given = {"seed": self.seed, **({} if self.dim is None else {"dim": self.dim}), **self._settings}
+        for name, value in given.items():
+            if name not in keys:
+                raise DocvecsError(f"{config.model.name} has no setting {name!r}. {suggestion(name, keys)}")
+            OmegaConf.update(config, keys[name], _plain_value(name, value))
+        return plain(config)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+@cache
+def _defaults(*overrides: str) -> DictConfig:
+    """The settings that `data=files` trains with, without those for reading files."""
+    config = compose(["data=files", "logger=none", "callbacks=none", *overrides])
+    shared = {field.name: config.data[field.name] for field in fields(Corpus)}
+    config.data = shared | {"_target_": "docvecs.data.texts.Texts", "name": "texts"}
+    return config
+
+
+def _plain_value(name: str, value: Any) -> Any:
+    """Parameter searches give NumPy's numbers, and a config takes only Python's."""
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain_value(name, item) for item in value]
+    if not isinstance(value, str | int | float | None):
+        raise DocvecsError(f"{name} must be a number, text, a list or None, not a {type(value).__name__}.")
+    return value
+
+
+@contextmanager
+def _progress_shown() -> Iterator[None]:
+    level = log.level
+    log.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+
+
+@contextmanager
+def _signals_kept() -> Iterator[None]:
+    """Lightning turns Ctrl-C into an exit, and SIGTERM into an exit with the status of success."""
+    try:
+        yield
+    except SystemExit as stop:
+        if isinstance(stop.__context__, KeyboardInterrupt):
+            raise stop.__context__ from None
+        raise SystemExit(128 + signal.SIGTERM if stop.code is None else stop.code) from None
