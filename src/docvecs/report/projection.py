@@ -52,7 +52,7 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def _affinities(unit: np.ndarray) -> np.ndarray:
-    """A Gaussian over each point's nearest neighbours, with its width found by bisection. n x n, summing to 1."""
+    """A Gaussian over each point's neighbours, its width found by bisection. n x n, summing to 1."""
     n = len(unit)
     k = min(3 * PERPLEXITY, n - 1)
     distances = 1 - unit @ unit.T

@@ -1,0 +1,75 @@
+"""`docvecs compare`."""
+
+import argparse
+from pathlib import Path
+
+from docvecs.atomic import atomic
+from docvecs.errors import DocvecsError
+from docvecs.progress import log
+from docvecs.report.leaderboard import leaderboards
+from docvecs.report.page import page
+from docvecs.report.runs import read_runs
+from docvecs.report.summary import SCORES
+from docvecs.report.tables import EXPORTS, terminal
+from docvecs.report.wording import printable
+
+SUFFIXES = [".html", *EXPORTS]
+
+
+def main(arguments: list[str]) -> None:
+    options = _parser().parse_args(arguments)
+    outputs = options.output or [Path("report.html")]
+    for path in outputs:
+        _check_output(path)
+    runs, skipped = read_runs(options.folders)
+    for reason in skipped:
+        log.warning(f"Skipped: {printable(reason)}")
+    if not runs:
+        folders = printable(", ".join(map(str, options.folders)))
+        raise DocvecsError(f"There is no finished run in {folders}. Give the folder that out= named.")
+    boards = leaderboards(runs, options.by)
+    for path in outputs:  # before printing, which `| head` may cut short
+        export = EXPORTS.get(path.suffix.lower())
+        text = (
+            export(boards, options.all) if export else page(boards, skipped, options.all, not options.no_text)
+        )
+        with atomic(path) as draft:
+            draft.write_text(text, "utf-8", newline="")
+    print(terminal(boards, options.all), flush=True)
+    log.info(f"\nWrote {printable(', '.join(map(str, outputs)))}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="docvecs compare", description="Rank runs, and write a page that compares them."
+    )
+    parser.add_argument(
+        "folders", nargs="*", type=Path, default=[Path("runs")], help="runs, or folders above them (runs)"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help=f"a file ending in {', '.join(SUFFIXES)}; may be repeated (report.html)",
+    )
+    parser.add_argument(
+        "--by",
+        type=lambda name: name.removeprefix("val/"),
+        choices=SCORES,
+        metavar="SCORE",
+        help=f"the validation score that picks settings and ranks: {', '.join(SCORES)} "
+        "(map, or without labels halves)",
+    )
+    parser.add_argument("--all", action="store_true", help="a row for every setting, not each model's best")
+    parser.add_argument("--no-text", action="store_true", help="keep documents' texts and ids off the page")
+    return parser
+
+
+def _check_output(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise DocvecsError(f"Cannot write {path}: its name must end in one of {', '.join(SUFFIXES)}.")
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise DocvecsError(f"Cannot write {path}: {cause}. Choose another with -o.")
