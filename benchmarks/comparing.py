@@ -80,9 +80,7 @@ def main():
         for name, (models, seeds) in sweeps.items():
             copies(originals, Path(scratch, name), options.runs, models, seeds)
             figures, size = measure(Path(scratch, name), browser)
-            rows.append(
-                [name, len(models), seeds, f"{size:.1f}", *(f"{each:.2f}" for each in figures.values())]
-            )
+            rows.append([name, len(models), seeds, f"{size:.1f}", *(f"{each:.2f}" for each in figures.values())])
             targets += [(f"{name}: {what}, s", figures[what], "<=", bound) for what, bound in bounds.items()]
     print(f"{options.runs} runs on {options.data}\n")
     print(table(["sweep", "models", "seeds", "page, MB", *(f"{what}, s" for what in bounds)], rows))

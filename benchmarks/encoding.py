@@ -104,11 +104,7 @@ def main():
     short = {name: lambda text=text: model.encode([text]) for name, text in SHORT_TEXTS.items()}
 
     print(f"{len(test):,} posts, {model.dim} dimensions, {torch.get_num_threads()} threads\n")
-    print(
-        table(
-            ["encoder", "documents a second"], [[name, f"{len(test) / s:,.0f}"] for name, s in taken.items()]
-        )
-    )
+    print(table(["encoder", "documents a second"], [[name, f"{len(test) / s:,.0f}"] for name, s in taken.items()]))
     print("\n" + table(["command", "seconds"], [[name, f"{wait:.3f}"] for name, wait in waits.items()]))
     judge(
         [

@@ -1,54 +1,70 @@
 """Checkpoints by the clock, and before Ctrl-C or SIGTERM ends the fit."""
 
 import signal
-import threading
 import time
+import zipfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from pytorch_lightning import Callback, Trainer
 
 from docvecs.atomic import atomic
-from docvecs.errors import Interrupted
-
-SIGNALS = signal.SIGINT, signal.SIGTERM
+from docvecs.errors import DocvecsError, Interrupted
+from docvecs.progress import log
+from docvecs.signals import on_stop_signal
 
 
 class Checkpoint(Callback):
-    def __init__(self, path: Path, every_seconds: float) -> None:
-        self.path, self.every_seconds = path, every_seconds
+    """Of several processes only the first writes, so the others need a path only to resume."""
+
+    def __init__(self, path: Path | None, every_seconds: float) -> None:
+        self.path, self.every_seconds = path and path.absolute(), every_seconds
         self.earlier_seconds = 0.0  # spent on the fit before it was resumed
-        self._handlers: dict[int, Any] = {}
+        self.signal = 0
+        self._listening = ExitStack()
 
-    def on_train_start(self, *_: Any) -> None:  # type: ignore[override]
-        self._signal, self._started = 0, time.monotonic()
+    def saved(self) -> Path | None:
+        """The checkpoint to go on from, if there is one."""
+        if not (self.path and self.path.exists()):
+            return None
+        try:
+            with zipfile.ZipFile(self.path) as archive:  # torch does not check its own checksums
+                if archive.testzip() is None:
+                    return self.path
+        except zipfile.BadZipFile:
+            pass
+        raise DocvecsError(f"{self.path} is damaged. Delete it, and the fit starts from its beginning.")
+
+    def note(self, number: int) -> None:
+        self.signal = number  # the step in progress finishes first, so that the weights are whole
+
+    def on_train_start(self, trainer: Trainer, *_: Any) -> None:  # type: ignore[override]
+        self._started = time.monotonic()
         self._due = self._started + self.every_seconds
-        if threading.current_thread() is threading.main_thread():
-            self._handlers = {number: signal.signal(number, self._note) for number in SIGNALS}
-
-    def _note(self, number: int, _: Any) -> None:
-        self._signal = number  # the step in progress finishes first, so that the weights are whole
+        self._listening.enter_context(on_stop_signal(self.note))
+        if trainer.global_step:
+            log.info(f"Going on from step {trainer.global_step:,}")
 
     def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:  # type: ignore[override]
         agree = trainer.strategy.reduce_boolean_decision
-        if not agree(bool(self._signal) or time.monotonic() > self._due, all=False):
+        if not agree(bool(self.signal) or time.monotonic() > self._due, all=False):
             return
-        stop = agree(bool(self._signal), all=False)
+        stop = agree(bool(self.signal), all=False)
         self._save(trainer)
         self._due = time.monotonic() + self.every_seconds
         if stop:
-            raise Interrupted(self._signal or signal.SIGTERM)
+            raise Interrupted(self.signal or signal.SIGTERM)
 
     def _save(self, trainer: Trainer) -> None:
-        if not trainer.is_global_zero:
-            return trainer.save_checkpoint(self.path)  # writes nothing, but every process must take part
+        if not (trainer.is_global_zero and self.path):
+            return trainer.save_checkpoint("unused")  # writes nothing, but every process must take part
         self.path.parent.mkdir(exist_ok=True)
         with atomic(self.path) as draft:
             trainer.save_checkpoint(draft)
 
     def on_train_end(self, *_: Any) -> None:  # type: ignore[override]
-        for number, handler in self._handlers.items():
-            signal.signal(number, handler)
+        self._listening.close()
 
     on_exception = on_train_end  # type: ignore[assignment]
 

@@ -1,4 +1,4 @@
-"""What the evaluation callbacks share: the splits to score, and logging."""
+"""What the evaluation callbacks share: the splits to score, and the results, which the run saves and logs."""
 
 import math
 from collections.abc import Iterator
@@ -14,7 +14,6 @@ from torch import Tensor
 from docvecs.data.corpus import Corpus
 from docvecs.models.base import DocumentModel
 from docvecs.text.rows import Rows
-from docvecs.tracking import log_table
 
 Results = Iterator[tuple[str, Tensor | float | pl.DataFrame]]
 
@@ -58,7 +57,6 @@ class Evaluation(Callback):
         for name, value in self.evaluate(Scored(model, trainer.datamodule, self.test)):  # type: ignore[attr-defined]
             if isinstance(value, pl.DataFrame):
                 self.tables[name] = value
-                log_table(trainer.loggers, name, value)
             elif math.isfinite(value):  # a score is left out where the corpus does not define it
                 self.metrics[name] = float(value)
 

@@ -7,11 +7,12 @@ defaults:
   - logger: wandb
   - callbacks: default
   - experiment: null
+  - search: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
 seed: 0
-out: null               # the run's folder; null: a new one in runs/
+out: null               # the run's or the sweep's folder; null: a new one in runs/
 resume: null            # the folder of a stopped run, to go on with its own settings
 test: true              # false: leave the test split unscored, as when tuning
 checkpoint_seconds: 60

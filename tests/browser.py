@@ -15,9 +15,7 @@ def find_chromium():
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=find_chromium(), args=["--disable-gpu", "--disable-quic"]
-        )
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu", "--disable-quic"])
 
 
 @contextmanager
@@ -28,9 +26,7 @@ def opened(browser, path, width=1360, height=900, scale=1):
     with browser.new_context(viewport=size, device_scale_factor=scale, offline=True) as context:
         page = context.new_page()
         page.set_default_timeout(20_000)
-        page.on(
-            "console", lambda message: message.type in ("error", "warning") and problems.append(message.text)
-        )
+        page.on("console", lambda message: message.type in ("error", "warning") and problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(error.stack))
         page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.url != url and problems.append(request.url))

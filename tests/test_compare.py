@@ -29,9 +29,7 @@ def add_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "runs").mkdir()
 
-    def add(
-        model, val=None, test=None, seed=0, corpus="abcdef12", data=(), more=(), by_document=None, **settings
-    ):
+    def add(model, val=None, test=None, seed=0, corpus="abcdef12", data=(), more=(), by_document=None, **settings):
         run = RunFolder(Path(mkdtemp(dir=tmp_path / "runs")))
         config = {
             "model": {"name": model, "dim": 50, "seed": seed, **settings},
@@ -42,9 +40,7 @@ def add_run(tmp_path, monkeypatch):
         run.write("config.yaml", config)
         run.write("run.json", {"format_version": 1, "corpus": corpus, "threads": 1})
         if by_document is not None:
-            run.write_table(
-                "test/map_by_document", pl.DataFrame({"score": by_document}).with_row_index("row")
-            )
+            run.write_table("test/map_by_document", pl.DataFrame({"score": by_document}).with_row_index("row"))
         metrics = {"val/map": val, "test/map": test, "time/fit": 1.0, **dict(more)}
         run.write("metrics.json", {key: value for key, value in metrics.items() if value is not None})
         return run
@@ -177,9 +173,7 @@ def test_with_one_seed_the_interval_is_the_paired_t_interval(add_run, capsys):
     add_run("nvdm", 0.8, other.mean(), by_document=other)
     found = compared().select("test/map_difference_low", "test/map_difference_high").row(1)
     assert found == pytest.approx(tuple(stats.ttest_rel(other, leader).confidence_interval()))
-    assert re.search(
-        r"savae leads on val MAP. On test MAP it is \S+ behind nvdm.*more seeds", capsys.readouterr().out
-    )
+    assert re.search(r"savae leads on val MAP. On test MAP it is \S+ behind nvdm.*more seeds", capsys.readouterr().out)
 
 
 def test_with_only_seed_noise_the_interval_is_welchs():
@@ -194,9 +188,7 @@ def test_the_interval_covers_the_truth(seed_sd, document_sd):
     rng = np.random.default_rng(0)
 
     def scores():
-        return (
-            rng.normal(0, seed_sd, (3, 1)) + rng.normal(0, document_sd, 200) + rng.normal(0, 0.05, (3, 200))
-        )
+        return rng.normal(0, seed_sd, (3, 1)) + rng.normal(0, document_sd, 200) + rng.normal(0, 0.05, (3, 200))
 
     intervals = [paired_difference(scores() + 0.1, scores()) for _ in range(1500)]
     assert 0.93 < np.mean([found.low < 0.1 < found.high for found in intervals]) < 0.99

@@ -96,9 +96,7 @@ SAME_TABLE = {
     "Données [1], *.parquet": parquet(RECORDS),
     "packed.parquet.gz": gzip.compress(parquet(RECORDS)),
     "clean.xlsx": workbook(Tickets=[HEADER, *ROWS]),
-    "cover.xlsx": workbook(
-        Cover=[["Made in May"]], Tickets=[["Tickets"], [], HEADER, ROWS[0], [], *ROWS[1:]]
-    ),
+    "cover.xlsx": workbook(Cover=[["Made in May"]], Tickets=[["Tickets"], [], HEADER, ROWS[0], [], *ROWS[1:]]),
 }
 
 
@@ -165,9 +163,7 @@ def test_numbers_as_ids_come_back_as_written(save):
     path = save("a.jsonl", '{"id": 1.10, "text": "a"}\n{"id": 123456789012345678901234567890, "text": "b"}')
     assert [row[0] for row in rows_of(path)] == ["1.10", "123456789012345678901234567890"]
     assert rows_of(save("a.parquet", parquet({"id": [2**62 + 1], "text": ["a"]})))[0][0] == str(2**62 + 1)
-    assert (
-        rows_of(save("a.xlsx", workbook(A=[["id", "text"], [1234567890123, "a"]])))[0][0] == "1234567890123"
-    )
+    assert rows_of(save("a.xlsx", workbook(A=[["id", "text"], [1234567890123, "a"]])))[0][0] == "1234567890123"
 
 
 def test_several_labels(save):
@@ -236,9 +232,7 @@ def test_frames_are_bounded(save, name, monkeypatch):
     texts = [f"document {number}" for number in range(25_000)]
     frame = pl.DataFrame({"text": texts})
     content = {"a.csv": frame.write_csv(), "a.jsonl": frame.write_ndjson(), "a.json": frame.write_json()}
-    file = open_documents(
-        save(name, (content | {"a.parquet": parquet(frame), "a.txt": "\n".join(texts)})[name])
-    )
+    file = open_documents(save(name, (content | {"a.parquet": parquet(frame), "a.txt": "\n".join(texts)})[name]))
     assert [len(frame) for frame in file.frames()] == [10_000, 10_000, 5_000]
     monkeypatch.setattr(limits, "FRAME_BYTES", 50_000)
     frames = list(file.frames())

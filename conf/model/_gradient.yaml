@@ -5,5 +5,6 @@ epochs_at_10k: ???
 batch_size: ???
 lr: ???
 decay_lr: true      # warm up for a tenth of the steps, then fall to zero in a straight line
+eps: 1.0e-8          # Adam's; a large one leaves rare words nearer their start, as plain SGD does
 weight_decay: 0.0
 clip: null          # the largest norm of a step's gradient

@@ -3,6 +3,6 @@ _target_: docvecs.models.pv_dbow.PvDbow
 name: pv_dbow
 epochs_at_10k: 20
 batch_size: 512
-lr: 0.2
+lr: 0.15
 train_words: false     # train skip-gram vectors jointly, as the SAVAE paper's doc2vec does
 max_pairs: 40_000_000  # as for skipgram

@@ -25,15 +25,14 @@ def evaluate(config: Config) -> tuple[RunFolder, dict[str, float]]:
     corpus = build(config, "data") if config.get("data") else _own_documents(run)
     corpus.fixed_vocabulary = model.trained.vocabulary
     corpus.open()
-    folder = RunFolder.claim(config["out"], run.path / "evaluations", corpus.name)
-    folder.write("config.yaml", config)
-    with open_loggers(config, folder.path) as loggers:
+    folder = RunFolder.claim(config, run.path / "evaluations", corpus.name)
+    with folder.released_on_failure(), open_loggers(config, folder.path) as loggers:
         return folder, conclude(score(model, corpus, callbacks, loggers, folder), loggers, folder)
 
 
 def restore(run: RunFolder) -> DocumentModel:
     """The run's model, ready to be scored."""
-    trained, saved = load(run.path), run.read("config.yaml")["model"]
+    trained, saved = load(run.path.absolute()), run.read("config.yaml")["model"]
     # The class comes from this release's config, never from the folder. Any will do to hold an encoder.
     config = plain(compose([f"model={trained.name if trained.name in choices('model') else 'lsi'}"]))
     config["model"] |= {key: saved[key] for key in config["model"].keys() & saved.keys() - {"_target_"}}
@@ -50,4 +49,4 @@ def restore(run: RunFolder) -> DocumentModel:
 
 def _own_documents(run: RunFolder) -> Corpus:
     saved = run.read("config.yaml")["data"]
-    return SavedDocuments(path=run.documents, **{field.name: saved[field.name] for field in fields(Corpus)})
+    return SavedDocuments(path=run.documents.absolute(), **{field.name: saved[field.name] for field in fields(Corpus)})

@@ -50,9 +50,7 @@ def fit_quietly(model: DocumentModel, documents: Documents, n_words: int) -> Non
     _train(model, documents, n_words, {}, train_dataloaders=TrainingBatches(model))
 
 
-def _train(
-    model: DocumentModel, documents: Documents, n_words: int, trainer: dict[str, Any], **data: Any
-) -> None:
+def _train(model: DocumentModel, documents: Documents, n_words: int, trainer: dict[str, Any], **data: Any) -> None:
     model.prepare(documents, n_words)
     if model.total_steps:
         callbacks = [StopOnNan(), *trainer.get("callbacks", [])]

@@ -3,9 +3,7 @@
 import numpy as np
 
 
-def nearest(
-    query: np.ndarray, vectors: np.ndarray, k: int, skip: int | None = None
-) -> list[tuple[int, float]]:
+def nearest(query: np.ndarray, vectors: np.ndarray, k: int, skip: int | None = None) -> list[tuple[int, float]]:
     """The rows and cosines of the `k` nearest vectors, best first. Zeros match nothing, and nothing them."""
     norms = np.sqrt(np.einsum("ij,ij->i", vectors, vectors)) * np.linalg.norm(query)
     if skip is not None:

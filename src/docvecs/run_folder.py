@@ -1,7 +1,11 @@
 """A run's folder: its layout, and claiming one that no other run has."""
 
 import json
+import os
+import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -9,11 +13,39 @@ from typing import Any
 
 import polars as pl
 import yaml
+from filelock import FileLock, Timeout
 
 from docvecs.atomic import atomic
 from docvecs.errors import DocvecsError
+from docvecs.progress import log
 
 FORMAT_VERSION = 1
+_LOCK, _DRAFTS = ".lock", ".*.partial"
+# All that a run writes before its model, and an evaluation before its metrics.
+_BEGINNINGS = [
+    "checkpoints",
+    "wandb",
+    "lightning_logs",
+    "tables",
+    "plots",
+    "decoder.safetensors",
+    "run.json",
+    "config.yaml",
+]
+
+
+def typed_path(path: object) -> Path:
+    # pathlib's own raises at a name that starts with ~ and is no user's.
+    return Path(os.path.expanduser(str(path)))  # noqa: PTH111
+
+
+def dated(name: str) -> str:
+    return f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{name}"
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """The path, and then others like it."""
+    return (path.with_name(f"{path.name}_{number}") if number > 1 else path for number in count(1))
 
 
 @dataclass(frozen=True)
@@ -21,38 +53,88 @@ class RunFolder:
     path: Path
 
     @classmethod
-    def claim(cls, out: str | None, parent: Path, name: str) -> "RunFolder":
-        """`out` if it is new or empty, or else, without it, a new folder in `parent`."""
-        if out is None:
-            stem = f"{time.strftime('%Y-%m-%d_%H-%M-%S')}_{name}"
-            candidates = (parent / (f"{stem}_{number}" if number > 1 else stem) for number in count(1))
-            return next(cls(path) for path in candidates if _take(path))
-        if not _take(path := Path(out).expanduser()):
-            unfinished = (path / "config.yaml").exists() and not cls(path).is_finished
-            way_out = f", or go on with resume={path}" if unfinished else ""
-            raise DocvecsError(
-                f"{path} exists already, and a run never overwrites. Choose another out={way_out}."
-            )
-        return cls(path)
+    def claim(cls, config: dict[str, Any], parent: Path, name: str) -> "RunFolder":
+        """Write the config to its `out` if that is new or empty, or without one to a new folder in `parent`."""
+        if config["out"] is None:
+            return next(run for run in map(cls, numbered(parent / dated(name))) if run._take(config))
+        if not (run := cls(typed_path(config["out"])))._take(config):
+            way_out = f", or go on with resume={run.path}" if run.has_begun and not run.is_finished else ""
+            raise DocvecsError(f"{run.path} exists already, and a run never overwrites. Choose another out={way_out}.")
+        return run
+
+    def _take(self, config: dict[str, Any]) -> bool:
+        if not self.is_vacant:
+            return False
+        self.path.mkdir(parents=True, exist_ok=True)
+        with suppress(Timeout), FileLock(self.path / _LOCK, timeout=0):  # two runs may start together
+            if self.is_vacant:
+                self.write("config.yaml", config)
+                return True
+        return False
 
     @classmethod
     def open(cls, path: str | Path) -> "RunFolder":
-        run = cls(Path(path).expanduser())
-        if not (run.path / "config.yaml").is_file():
+        run = cls(typed_path(path))
+        if not run.has_begun:
             cause = "has no config.yaml" if run.path.exists() else "does not exist"
-            raise DocvecsError(f"{run.path} {cause}. Give the folder of a run.")
-        if (run.path / "run.json").exists() and (
-            version := run.read("run.json")["format_version"]
-        ) > FORMAT_VERSION:
+            inner = next(run.path.glob("*/config.yaml"), None)
+            example = f", such as {inner.parent}" if inner else ""
+            raise DocvecsError(f"{run.path} {cause}. Give the folder of a run{example}.")
+        if (version := run.record.get("format_version", FORMAT_VERSION)) > FORMAT_VERSION:
             raise DocvecsError(
                 f"{run.path} has format version {version}, and this docvecs reads up to {FORMAT_VERSION}. "
                 "Upgrade docvecs."
             )
         return run
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the only process at work here. The lock ends with the process, however that ends."""
+        lock = FileLock(self.path / _LOCK)
+        try:
+            held = lock.acquire(timeout=1)
+        except Timeout:
+            log.warning(f"Waiting for another process, which is at work on {self.path}")
+            held = lock.acquire()
+        with held:
+            for draft in list(self.path.rglob(_DRAFTS)):  # left by a process that was killed
+                _remove(draft)
+            yield
+
+    @contextmanager
+    def released_on_failure(self) -> Iterator[None]:
+        """For a folder just claimed: free it for the corrected command, unless it has work worth resuming."""
+        try:
+            yield
+        except Exception as error:
+            if not self.model.exists() and (isinstance(error, DocvecsError) or not self.checkpoint.exists()):
+                for name in (*_BEGINNINGS, _LOCK):
+                    _remove(self.path / name)
+                with suppress(OSError):
+                    self.path.rmdir()
+            raise
+
+    @property
+    def is_vacant(self) -> bool:
+        if not self.path.is_dir():
+            return not self.path.exists()
+        return all(path.name == _LOCK or path.match(_DRAFTS) for path in self.path.iterdir())
+
+    @property
+    def has_begun(self) -> bool:
+        return (self.path / "config.yaml").is_file()  # it is written first
+
     @property
     def is_finished(self) -> bool:
         return (self.path / "metrics.json").exists()  # it is written last
+
+    @property
+    def record(self) -> dict[str, Any]:
+        return self.read("run.json") if (self.path / "run.json").exists() else {}
+
+    @property
+    def model(self) -> Path:
+        return self.path / "model"
 
     @property
     def documents(self) -> Path:
@@ -72,9 +154,7 @@ class RunFolder:
             content = (self.path / name).read_bytes()
             return dict(json.loads(content) if name.endswith(".json") else yaml.safe_load(content))
         except (OSError, ValueError, TypeError, yaml.YAMLError) as error:
-            raise DocvecsError(
-                f"{self.path / name} is missing or damaged. Restore it or train again."
-            ) from error
+            raise DocvecsError(f"{self.path / name} is missing or damaged. Restore it or train again.") from error
 
     def write(self, name: str, content: dict[str, Any]) -> None:
         if name.endswith(".json"):
@@ -90,19 +170,15 @@ class RunFolder:
     def write_table(self, name: str, table: pl.DataFrame) -> None:
         self.table_path(name).parent.mkdir(exist_ok=True)
         with atomic(self.table_path(name)) as draft:
-            table.write_parquet(draft)
+            table.write_parquet(draft.absolute())  # polars would expand a leading ~
 
     def read_table(self, name: str) -> pl.DataFrame | None:
         path = self.table_path(name)
-        return pl.read_parquet(path, glob=False) if path.exists() else None
+        return pl.read_parquet(path.absolute(), glob=False) if path.exists() else None
 
 
-def _take(path: Path) -> bool:
-    if path.is_file() or (path.is_dir() and any(path.iterdir())):
-        return False
-    path.mkdir(parents=True, exist_ok=True)
-    try:
-        (path / "config.yaml").touch(exist_ok=False)  # of two runs that start together, only one can make it
-    except FileExistsError:
-        return False
-    return True
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)

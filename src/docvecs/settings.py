@@ -11,9 +11,7 @@ from docvecs.errors import DocvecsError
 _NAMES = {int: "a whole number", float: "a number", bool: "true or false", str: "text", type(None): "null"}
 
 
-def check_settings(
-    owner: Any, group: str, may_be_zero: Collection[str] = (), below_one: Collection[str] = ()
-) -> None:
+def check_settings(owner: Any, group: str, may_be_zero: Collection[str] = (), below_one: Collection[str] = ()) -> None:
     """Each plain field of the dataclass must have its annotated type, and numbers must be positive."""
     hints = get_type_hints(type(owner))
     for field in fields(owner):

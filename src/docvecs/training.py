@@ -1,30 +1,38 @@
 """A training run: from a config to a finished folder."""
 
+import logging
+import shlex
 import shutil
 import time
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import torch
-from pytorch_lightning import Callback
+from pytorch_lightning import Trainer
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.utilities import rank_zero_only
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from docvecs.atomic import atomic
 from docvecs.callbacks.checkpoint import Checkpoint
 from docvecs.callbacks.loss_log import LossLog
 from docvecs.config import Config, build
 from docvecs.data.corpus import Corpus
+from docvecs.distributed import SharedBatches, is_first_process
 from docvecs.encoders.model import save_tensors
 from docvecs.errors import DocvecsError, Interrupted
 from docvecs.evaluating import restore
-from docvecs.fitting import fit
-from docvecs.models.base import DocumentModel, GradientModel, LikelihoodModel
+from docvecs.fitting import QUIET, fit, quiet_lightning
+from docvecs.models.base import GradientModel, LikelihoodModel
 from docvecs.progress import log
 from docvecs.run_folder import FORMAT_VERSION, RunFolder
 from docvecs.scoring import conclude, make_callbacks, score
-from docvecs.tracking import open_loggers
+from docvecs.signals import interrupt, on_stop_signal
+from docvecs.tracking import dashboards, open_loggers
+from docvecs.trainers import is_distributed
 
 
 def train(config: Config) -> tuple[RunFolder, dict[str, float]]:
@@ -33,92 +41,152 @@ def train(config: Config) -> tuple[RunFolder, dict[str, float]]:
     if folder and folder.is_finished:
         log.info("This run has finished already.")
         return folder, folder.read("metrics.json")
-    if folder:
-        config = folder.read("config.yaml")
-    model, corpus, callbacks = build(config, "model"), build(config, "data"), make_callbacks(config)
-    if config["trainer"].get("strategy") and not isinstance(model, GradientModel):
-        raise DocvecsError(f"{model.name} is fitted by a library in one process. Use trainer=cpu.")
+    run = _Run(_saved_config(folder) if folder else config)
+    if is_distributed(run.config["trainer"]) and not is_first_process():
+        run.assist(folder)
+        return folder or RunFolder(Path()), {}
+    rank_zero_only.rank = 0  # Slurm also numbers tasks that are runs of their own, and loggers heed it
 
-    started = time.perf_counter()
+    with on_stop_signal(interrupt):
+        run.prepare()
+        if folder:
+            return folder, run.complete(folder)
+        folder = RunFolder.claim(config, Path("runs"), f"{run.model.name}_{run.corpus.name}")
+        with folder.released_on_failure():
+            return folder, run.complete(folder)
+
+
+def check_documents(corpus: Corpus, folder: RunFolder) -> None:
     corpus.open()
-    metrics = {"time/prepare": time.perf_counter() - started}
-    if rank_zero_only.rank:  # the other processes of a distributed fit write nothing
-        folder = folder or RunFolder(Path())
-        _fit(config, model, corpus, callbacks, [], folder)
-        return folder, {}
-
-    if not folder:
-        folder = RunFolder.claim(config["out"], Path("runs"), f"{model.name}_{corpus.name}")
-        folder.write("config.yaml", config)
-    _record_corpus(corpus, folder)
-    log.info(
-        f"{corpus.name}: {len(corpus.train_rows):,} training and {len(corpus.test_rows):,} test documents, "
-        f"{len(corpus.vocabulary):,} words, {len(corpus.label_names):,} labels"
-    )
-    with open_loggers(config, folder.path) as loggers:
-        if (folder.path / "model").exists():  # stopped after the fit
-            model = restore(folder)
-        else:
-            _save_fit(model, folder, _fit(config, model, corpus, callbacks, loggers, folder))
-        metrics |= folder.read("run.json")["fit"] | score(model, corpus, callbacks, loggers, folder)
-        with atomic(folder.documents) as draft:
-            vectors = pl.LazyFrame({"vector": model.vectors})
-            pl.concat([corpus.table(), vectors], how="horizontal").sink_parquet(draft, compression_level=1)
-        return folder, conclude(metrics, loggers, folder)
+    if folder.record.get("corpus", corpus.fingerprint) != corpus.fingerprint:
+        raise DocvecsError(
+            f"The documents have changed since {folder.path} began. Restore them, or choose another out=."
+        )
 
 
-def _record_corpus(corpus: Corpus, folder: RunFolder) -> None:
-    if not (folder.path / "run.json").exists():
+def _saved_config(folder: RunFolder) -> Config:
+    """With the documents' paths found again, if the run began in another working directory."""
+    config, began_in = folder.read("config.yaml"), Path(folder.record.get("directory", "."))
+    if "model" not in config:
+        raise DocvecsError(f"{folder.path} holds an evaluation. Give the folder of a training run.")
+    for key in ("path", "test_path"):
+        if (path := config["data"].get(key)) and (began_in / str(path)).exists():
+            config["data"][key] = str(began_in / str(path))
+    return config
+
+
+class _Run:
+    """Every setting is checked on construction, before anything is read or written."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.model, self.corpus = build(config, "model"), build(config, "data")
+        self.callbacks = make_callbacks(config)
+        if type(seconds := config["checkpoint_seconds"]) not in (int, float) or not seconds >= 0:
+            raise DocvecsError(f"checkpoint_seconds must be a number, at least 0, not {seconds!r}.")
+        if is_distributed(config["trainer"]) and not isinstance(self.model, GradientModel):
+            raise DocvecsError(f"{self.model.name} is fitted by a library in one process. Use trainer=cpu.")
+        if config["trainer"].get("strategy") not in (None, "ddp"):
+            raise DocvecsError(f"trainer.strategy must be ddp, not {config['trainer']['strategy']!r}.")
+        try:
+            with quiet_lightning():
+                Trainer(**QUIET | self._trainer_settings(), max_epochs=1)
+        except (MisconfigurationException, TypeError, ValueError) as error:
+            cause = str(error).splitlines()[0].rstrip(".")
+            raise DocvecsError(f"The trainer cannot start: {cause}. Correct it, or use trainer=cpu.") from error
+
+    def _trainer_settings(self) -> dict[str, Any]:
+        trainer = self.config["trainer"]
+        return trainer | {"strategy": SharedBatches()} if is_distributed(trainer) else trainer
+
+    def prepare(self) -> None:
+        started, corpus = time.perf_counter(), self.corpus
+        corpus.open()
+        self.metrics = {"time/prepare": time.perf_counter() - started}
+        log.info(
+            f"{corpus.name}: {len(corpus.train_rows):,} training and {len(corpus.test_rows):,} test "
+            f"documents, {len(corpus.vocabulary):,} words, {len(corpus.label_names):,} labels"
+        )
+
+    def assist(self, folder: RunFolder | None) -> None:
+        """Take part in a distributed fit, and write nothing."""
+        log.setLevel(logging.WARNING)
+        if not (folder and folder.model.exists()):
+            # The first process gives the exit status. Lightning would kill it if this one ended in failure.
+            with suppress(Interrupted):
+                self._fit([], Checkpoint(folder and folder.checkpoint, self.config["checkpoint_seconds"]))
+
+    def complete(self, folder: RunFolder) -> dict[str, float]:
+        """Do whatever the folder still lacks."""
+        try:
+            with folder.locked():
+                return folder.read("metrics.json") if folder.is_finished else self._complete(folder)
+        except Interrupted:
+            log.info(f"Stopped. Go on with {shlex.quote(f'resume={folder.path}')}")
+            raise
+
+    def _complete(self, folder: RunFolder) -> dict[str, float]:
+        self._record(folder)
+        with open_loggers(self.config, folder.path) as loggers:
+            if folder.model.exists():
+                self.model = restore(folder)
+            else:
+                self._fit_and_save(loggers, folder)
+            shutil.rmtree(folder.checkpoint.parent, ignore_errors=True)
+            scores = score(self.model, self.corpus, self.callbacks, loggers, folder)
+            with atomic(folder.documents) as draft:
+                table = [self.corpus.table(), pl.LazyFrame({"vector": self.model.vectors})]
+                pl.concat(table, how="horizontal").sink_parquet(draft.absolute(), compression_level=1)
+            for dashboard in dashboards(loggers):
+                dashboard.log_model_folder(folder.model)
+            return conclude(self.metrics | folder.record["fit"] | scores, loggers, folder)
+
+    def _record(self, folder: RunFolder) -> None:
+        check_documents(self.corpus, folder)
         record = {
             "format_version": FORMAT_VERSION,
             "docvecs": version("docvecs"),
-            "corpus": corpus.fingerprint,
+            "corpus": self.corpus.fingerprint,
+            "threads": torch.get_num_threads(),
+            "directory": str(Path.cwd()),
         }
-        folder.write("run.json", record | {"threads": torch.get_num_threads()})
-    elif folder.read("run.json")["corpus"] != corpus.fingerprint:
-        raise DocvecsError(
-            f"The documents have changed since {folder.path} began. Restore them, or start a new run."
-        )
+        if not folder.checkpoint.exists() and not folder.model.exists():
+            folder.write("run.json", record)
+        elif (release := folder.record.get("docvecs")) != record["docvecs"] and not folder.model.exists():
+            raise DocvecsError(
+                f"{folder.checkpoint} is from docvecs {release}. Use that release, or delete the checkpoint."
+            )
 
+    def _fit(self, loggers: list[Logger], checkpoint: Checkpoint) -> list[dict[str, float]]:
+        """The training curve."""
+        losses = LossLog()
+        try:
+            fit(
+                self.model,
+                self.corpus,
+                checkpoint.saved(),
+                **self._trainer_settings(),
+                callbacks=[losses, checkpoint, *self.callbacks],
+                logger=loggers or False,
+            )
+        finally:
+            if is_distributed(self.config["trainer"]) and torch.distributed.is_initialized():
+                torch.distributed.destroy_process_group()  # one process scores the model, and must not wait
+        return losses.history
 
-def _fit(
-    config: Config,
-    model: DocumentModel,
-    corpus: Corpus,
-    callbacks: list[Callback],
-    loggers: list[Logger],
-    folder: RunFolder,
-) -> tuple[dict[str, float], list[dict[str, float]]]:
-    """The times taken, and the training curve."""
-    losses, checkpoint = LossLog(), Checkpoint(folder.checkpoint, config["checkpoint_seconds"])
-    started, started_cpu = time.perf_counter(), time.process_time()
-    try:
-        fit(
-            model,
-            corpus,
-            folder.checkpoint if folder.checkpoint.exists() else None,
-            **config["trainer"],
-            callbacks=[losses, checkpoint, *callbacks],
-            logger=loggers or False,
-        )
-    except Interrupted:
-        log.info(f"Stopped and saved. Go on with resume={folder.path}")
-        raise
-    finally:
-        if torch.distributed.is_available() and torch.distributed.is_initialized():
-            torch.distributed.destroy_process_group()  # one process scores the model, and must not wait
-    times = {"time/fit": time.perf_counter() - started + checkpoint.earlier_seconds}
-    if not checkpoint.earlier_seconds:
-        times["time/fit_cpu"] = time.process_time() - started_cpu
-    return times, losses.history
-
-
-def _save_fit(model: DocumentModel, folder: RunFolder, fitted: tuple[dict[str, float], list]) -> None:
-    times, history = fitted
-    if history:
-        folder.write_table("history", pl.DataFrame(history))
-    if isinstance(model, LikelihoodModel):
-        save_tensors(model.decoder.state_dict(), folder.decoder)
-    folder.write("run.json", folder.read("run.json") | {"fit": times})
-    model.trained.save(folder.path / "model")  # last, as it marks the fit as done
-    shutil.rmtree(folder.checkpoint.parent, ignore_errors=True)
+    def _fit_and_save(self, loggers: list[Logger], folder: RunFolder) -> None:
+        checkpoint = Checkpoint(folder.checkpoint, self.config["checkpoint_seconds"])
+        started, started_cpu = time.perf_counter(), time.process_time()
+        history = self._fit(loggers, checkpoint)
+        times = {"time/fit": time.perf_counter() - started + checkpoint.earlier_seconds}
+        if not checkpoint.earlier_seconds and not is_distributed(self.config["trainer"]):
+            times["time/fit_cpu"] = time.process_time() - started_cpu
+        with on_stop_signal(checkpoint.note):
+            if history:
+                folder.write_table("history", pl.DataFrame(history))
+            if isinstance(self.model, LikelihoodModel):
+                save_tensors(self.model.decoder.state_dict(), folder.decoder)
+            folder.write("run.json", folder.record | {"fit": times})
+            self.model.trained.save(folder.model.absolute())  # last, as it marks the fit as done
+        if checkpoint.signal:  # it came in the last step
+            raise Interrupted(checkpoint.signal)

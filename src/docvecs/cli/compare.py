@@ -30,9 +30,7 @@ def main(arguments: list[str]) -> None:
     boards = leaderboards(runs, options.by)
     for path in outputs:  # before printing, which `| head` may cut short
         export = EXPORTS.get(path.suffix.lower())
-        text = (
-            export(boards, options.all) if export else page(boards, skipped, options.all, not options.no_text)
-        )
+        text = export(boards, options.all) if export else page(boards, skipped, options.all, not options.no_text)
         with atomic(path) as draft:
             draft.write_text(text, "utf-8", newline="")
     print(terminal(boards, options.all), flush=True)
@@ -59,8 +57,7 @@ def _parser() -> argparse.ArgumentParser:
         type=lambda name: name.removeprefix("val/"),
         choices=SCORES,
         metavar="SCORE",
-        help=f"the validation score that picks settings and ranks: {', '.join(SCORES)} "
-        "(map, or without labels halves)",
+        help=f"the validation score that picks settings and ranks: {', '.join(SCORES)} (map, or without labels halves)",
     )
     parser.add_argument("--all", action="store_true", help="a row for every setting, not each model's best")
     parser.add_argument("--no-text", action="store_true", help="keep documents' texts and ids off the page")

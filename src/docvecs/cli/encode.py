@@ -6,9 +6,7 @@ from docvecs.paths import typed_path
 
 
 def main(arguments: list[str]) -> None:
-    parser = parser_for(
-        "encode", "Turn a file of texts into vectors: one for each row, in order, with its id."
-    )
+    parser = parser_for("encode", "Turn a file of texts into vectors: one for each row, in order, with its id.")
     parser.add_argument("file", type=typed_path, help="a table, a text with a document a line, or a folder")
     parser.add_argument(
         "-o", "--output", type=typed_path, required=True, help="a .parquet, .npy, .csv, .tsv or .jsonl file"
@@ -25,6 +23,4 @@ def main(arguments: list[str]) -> None:
     model = load_model(options.run)
     batches = ((frame["id"], vectors) for frame, vectors in encoded(model, file))
     rows = write_vectors(options.output, batches, model.dim)
-    log.info(
-        f"Wrote {rows:,} vectors of {model.dim} dimensions to {', and their ids to '.join(map(str, outputs))}"
-    )
+    log.info(f"Wrote {rows:,} vectors of {model.dim} dimensions to {', and their ids to '.join(map(str, outputs))}")

@@ -1,18 +1,22 @@
 """`docvecs evaluate` and evaluate.py."""
 
-from omegaconf import DictConfig
-
 from docvecs.cli.overrides import run_app
-from docvecs.config import plain
+from docvecs.config import Config
+from docvecs.grid import Grid, name_of
 from docvecs.report.summary import summary
 
 
-def job(config: DictConfig) -> None:
+def one_run(config: Config) -> None:
     from docvecs.evaluating import evaluate  # late, so that --help and mistakes do not wait for torch
 
-    folder, metrics = evaluate(plain(config))
+    folder, metrics = evaluate(config)
     print(f"\n{summary(metrics)}\nResults saved in {folder.path}")
 
 
+def many_runs(grid: Grid) -> None:
+    for name, config in [(name_of(point), grid.config(point)) for point in grid.points(list(grid.axes))]:
+        one_run(config | {"out": config["out"] and f"{config['out']}/{name}"})
+
+
 def main(arguments: list[str]) -> None:
-    run_app("evaluate", job, arguments)
+    run_app("evaluate", arguments, one_run, many_runs)

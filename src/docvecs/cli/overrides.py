@@ -3,22 +3,21 @@
 import os
 import re
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import hydra
-from hydra.core.override_parser.types import Quote, QuotedString
-from hydra.errors import ConfigCompositionException, HydraException, MissingConfigException
+from hydra._internal.utils import get_args_parser
+from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 
-from docvecs.config import CONFIG_PATH, choices, compose, flatten, plain, suggestion
+from docvecs.config import CONFIG_PATH, Config, choices, plain
 from docvecs.errors import DocvecsError
+from docvecs.grid import Grid, literal
+from docvecs.mistakes import explained
 
 # Their values are text, whatever Hydra's grammar would make of them.
 _LITERAL = re.compile(
-    r"(out|run|resume|data\.(?:path|test_path|text|label|id|sheet|separator|label_separator))=(.+)"
+    r"(\+*(?:out|run|resume|data\.(?:path|test_path|text|label|id|sheet|separator|label_separator)))=(.+)"
 )
 
 
@@ -26,52 +25,46 @@ def quoted(argument: str, sweep: bool) -> str:
     if not (match := _LITERAL.fullmatch(argument)):
         return argument
     key, value = match.groups()
-    if value == "null" or (len(value) > 1 and value[0] == value[-1] and value[0] in "'\""):
+    if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
         return argument
-    is_list = sweep and key != "out" and value != "," and not Path(value).exists()
-    parts = (re.sub(r"(\\*)\$\{", r"\1\1\\${", part) for part in (value.split(",") if is_list else [value]))
-    return f"{key}=" + ",".join(QuotedString(part, Quote.single).with_quotes() for part in parts)
+    values = _split(value) if sweep and key != "out" and value != "," else [value]
+    return f"{key}=" + ",".join(value if value == "null" else literal(value) for value in values)
 
 
-def run_app(name: str, job: Callable[[DictConfig], Any], arguments: list[str]) -> None:
-    sweep = bool({"-m", "--multirun"} & set(arguments))
-    arguments = [quoted(argument, sweep) for argument in arguments]
-    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach the handlers here
+def _split(values: str) -> Iterator[str]:
+    """At each comma that is not in the name of a file."""
+    parts = values.split(",")
+    while parts:
+        joins = (",".join(parts[:length]) for length in range(len(parts), 1, -1))
+        # os.path, because pathlib raises at a name that is too long, or that starts with ~ and is no user's.
+        value = next((path for path in joins if os.path.exists(os.path.expanduser(path))), parts[0])  # noqa: PTH110, PTH111
+        yield value
+        del parts[: value.count(",") + 1]
+
+
+def run_app(name: str, arguments: list[str], job: Callable[[Config], None], sweep: Callable[[Grid], None]) -> None:
+    """Call `job` with one config or `sweep` with a grid of them. Hydra answers --help, --cfg and --info."""
+    options = get_args_parser().parse_intermixed_args(arguments)
+    is_sweep = options.multirun or any(override.startswith("search=") for override in options.overrides)
+    overrides = [quoted(override, is_sweep) for override in options.overrides]
     OmegaConf.register_new_resolver("choices", lambda group: ", ".join(choices(group)), replace=True)
+    if is_sweep and not (options.help or options.hydra_help or options.cfg or options.info):
+        return sweep(Grid(name, overrides, options.config_dir))
     typed = sys.argv
 
-    def task(config: DictConfig) -> Any:
-        sys.argv = typed  # Lightning starts a distributed fit's other processes with these
-        return job(config)
+    def task(config: DictConfig) -> None:
+        if HydraConfig.get().sweeper.params or config.get("search"):
+            raise DocvecsError("This recipe is a sweep. Add -m to run it.")
+        configs.append(plain(config))
 
-    sys.argv = [typed[0], *arguments]
+    configs: list[Config] = []
+    flags = [argument for argument in arguments if argument not in options.overrides]
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach the handlers here
+    sys.argv = [typed[0], *overrides, *flags]
     try:
-        hydra.main(CONFIG_PATH, name, version_base="1.3")(task)()
-    except (HydraException, OmegaConfBaseException) as error:
-        raise DocvecsError(_explain(error, name, arguments)) from error
+        with explained(name, overrides):
+            hydra.main(CONFIG_PATH, name, version_base="1.3")(task)()
     finally:
-        sys.argv = typed
-
-
-def _explain(error: Exception, name: str, arguments: list[str]) -> str:
-    message = str(error)
-    if isinstance(error, MissingConfigException) and error.missing_cfg_file:
-        group, _, option = error.missing_cfg_file.partition("/")
-        if "/" in error.missing_cfg_file:
-            return f"There is no {group}={option}. {suggestion(option, choices(group))}"
-    if isinstance(error, ConfigCompositionException) and (
-        found := re.match("Could not override '(.+?)'", message)
-    ):
-        groups = [
-            argument.split(",")[0] for argument in arguments if re.match("(model|data|experiment)=", argument)
-        ]
-        config = plain(compose(groups, name))
-        group = found[1].partition(".")[0]
-        known = (
-            flatten({group: config[group]})
-            if isinstance(config.get(group), dict)
-            else [*config, "experiment"]
-        )
-        return f"There is no option {found[1]}. {suggestion(found[1], known)}"
-    cause = f" {error.__cause__}" if isinstance(error.__cause__, TypeError) else ""
-    return message.splitlines()[0] + cause + " Options are written as key=value; --help lists them."
+        sys.argv = typed  # Lightning starts a distributed fit's other processes with these
+    for config in configs:  # outside Hydra, which would echo the options before any error
+        job(config)

@@ -39,9 +39,7 @@ def main(arguments: list[str]) -> None:
 
     model = cache(partial(load_model, options.run))  # on demand, as a stored vector needs no torch
     documents: Collection = (
-        FileDocuments(open_file(options.file, options), model(), encoded)
-        if options.file
-        else RunDocuments(options.run)
+        FileDocuments(open_file(options.file, options), model(), encoded) if options.file else RunDocuments(options.run)
     )
     if options.query is None:
         start, vector = documents.find(options.like, options.row)

@@ -1,20 +1,81 @@
 """`docvecs train` and train.py."""
 
-from omegaconf import DictConfig
+import shlex
+import sys
+from contextlib import suppress
+from functools import partial
 
 from docvecs.cli.overrides import run_app
-from docvecs.config import plain
-from docvecs.report.summary import summary
+from docvecs.config import Config, flatten
+from docvecs.errors import DocvecsError, Interrupted
+from docvecs.grid import Grid
+from docvecs.report.summary import summary, sweep_summary
+from docvecs.run_folder import RunFolder
+from docvecs.signals import interrupt, on_stop_signal
+from docvecs.sweeping import Sweep
 
 
-def job(config: DictConfig) -> float | None:
+def one_run(arguments: list[str], config: Config) -> None:
+    if config["resume"]:
+        _refuse_changes(arguments, config)
     from docvecs.training import train  # late, so that --help and mistakes do not wait for torch
 
-    folder, metrics = train(plain(config))
+    folder, metrics = train(config)
     if metrics:
         print(f"\n{summary(metrics)}\nRun saved in {folder.path}")
-    return metrics.get("val/map")
+
+
+def _refuse_changes(arguments: list[str], config: Config) -> None:
+    """A run goes on with its own settings. Its first command may be repeated, but not changed."""
+    asked, saved = flatten(config), flatten(RunFolder.open(config["resume"]).read("config.yaml"))
+    for argument in arguments:
+        key = argument.partition("=")[0]
+        key = f"{key}.name" if key in ("model", "data") else key
+        if key != "resume" and key in asked and asked[key] != saved.get(key):
+            raise DocvecsError(
+                f"A run goes on with its own settings, and this one has {key}={saved.get(key)}. "
+                f"Leave out {argument}, or start a new run."
+            )
+
+
+def many_runs(grid: Grid) -> None:
+    sweep = Sweep(grid, "search" if "search" in grid.shared else "sweep")
+    try:
+        with on_stop_signal(interrupt):
+            succeeded = _search(sweep) if "search" in grid.shared else _sweep(sweep)
+    except Interrupted:
+        place = shlex.quote(f"out={sweep.path}")
+        print(f"The sweep has stopped. To go on, give the same command with {place}", file=sys.stderr)
+        raise
+    finally:
+        with suppress(OSError):
+            sweep.path.rmdir()  # only if it is empty
+    if not succeeded:
+        sys.exit(1)
+
+
+def _sweep(sweep: Sweep) -> bool:
+    outcomes = sweep.run(sweep.grid.points(list(sweep.grid.axes)))
+    print(f"\n{sweep_summary(outcomes)}")
+    if any(outcome.metrics for outcome in outcomes):
+        print(f"See them side by side: docvecs compare {shlex.quote(str(sweep.path))}")
+    return not any(outcome.error for outcome in outcomes)
+
+
+def _search(sweep: Sweep) -> bool:
+    from docvecs.searching import Search  # late, as Optuna is slow to import
+
+    search = Search(**sweep.grid.shared.search)
+    trials = search.run(sweep)
+    print(f"\n{sweep_summary([outcome for trial in trials for outcome in trial.outcomes], [search.metric])}")
+    if best := search.best(trials):
+        options = [f"{key}={value}" for key, value in best.point.items()]
+        runs = [outcome.folder.path.name for outcome in best.outcomes]
+        record = {"metric": search.metric, "value": best.value, "options": options, "runs": runs}
+        RunFolder(sweep.path).write("best.json", record)
+        print(f"Best {search.metric}: {best.value:.4f}, with {shlex.join(options)}\nSaved in {sweep.path}")
+    return best is not None
 
 
 def main(arguments: list[str]) -> None:
-    run_app("train", job, arguments)
+    run_app("train", arguments, partial(one_run, arguments), many_runs)

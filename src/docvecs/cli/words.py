@@ -40,9 +40,7 @@ def main(arguments: list[str]) -> None:
         )
     if options.output:
         word2vec.write_word_vectors(options.output, model.words, table)
-        return log.info(
-            f"Wrote {len(table):,} word vectors of {table.shape[1]} dimensions to {options.output}"
-        )
+        return log.info(f"Wrote {len(table):,} word vectors of {table.shape[1]} dimensions to {options.output}")
 
     if (row := _look_up(options.word, model.vocabulary)) is None:
         close = difflib.get_close_matches(options.word.lower(), model.words, 1, cutoff=0.8)

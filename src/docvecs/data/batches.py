@@ -9,7 +9,7 @@ from docvecs.text.documents import Documents
 
 
 class TrainingBatches:
-    """The row numbers for every step of a fit: one shuffled epoch after another, shared between processes."""
+    """The row numbers for every step of a fit: one shuffled epoch after another."""
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -25,7 +25,7 @@ class TrainingBatches:
             if place == 0 or not batches:
                 order = np.random.default_rng([model.seed, epoch]).permutation(model.n_rows)
                 batches = np.array_split(order, model.steps_per_epoch)
-            yield np.sort(batches[place][trainer.global_rank :: trainer.world_size])
+            yield np.sort(batches[place])
 
 
 class Chunks:

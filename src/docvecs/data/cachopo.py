@@ -47,9 +47,7 @@ class Cachopo(Corpus):
                 label, tab, text = line.decode("latin-1").partition("\t")
                 if not tab:
                     raise damaged(path, f"line {number} has no label")
-                words = [
-                    word for word in text.split() if (word in known if split == "test" else word not in stop)
-                ]
+                words = [word for word in text.split() if (word in known if split == "test" else word not in stop)]
                 if len(words) >= MIN_TOKENS:
                     known.update(words)
                     yield Record(f"{split}/{number}", " ".join(words), [label], split)

@@ -13,9 +13,8 @@ import scipy.version
 
 from docvecs.data.corpus import Corpus, Record, frames
 
-SUBPACKAGES = (
-    "constants fft integrate interpolate io linalg ndimage optimize signal sparse spatial special stats"
-).split()
+SUBPACKAGES = ["constants", "fft", "integrate", "interpolate", "io", "linalg", "ndimage", "optimize", "signal",
+               "sparse", "spatial", "special", "stats"]  # fmt: skip
 MIN_WORDS = 20
 
 

@@ -25,7 +25,5 @@ class Imdb(Corpus):
         for name, content in tar_files(*self.sources(), _REVIEW.search):
             ((split, label, stem),) = _REVIEW.findall(name)
             text = content.decode().replace("<br />", "\n")
-            reviews.append(
-                Record(f"{split}/{label}/{stem}", text, [] if label == "unsup" else [label], split)
-            )
+            reviews.append(Record(f"{split}/{label}/{stem}", text, [] if label == "unsup" else [label], split))
         return frames(sorted(reviews, key=lambda review: (review.split == "test", review.id)))

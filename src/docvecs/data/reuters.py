@@ -33,9 +33,7 @@ class Reuters(Corpus):
             for split in ("train", "test")
         )
         shared = train & test
-        narrowed = (
-            article._replace(labels=sorted(shared.intersection(article.labels))) for article in articles
-        )
+        narrowed = (article._replace(labels=sorted(shared.intersection(article.labels))) for article in articles)
         return frames(article for article in narrowed if article.labels)
 
     def _articles(self) -> Iterator[Record]:

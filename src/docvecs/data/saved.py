@@ -16,15 +16,11 @@ class SavedDocuments(Corpus):
 
     def sources(self) -> list[Path]:
         if not self.path.is_file():
-            raise DocvecsError(
-                f"{self.path} is missing. Finish the run with resume=, or name a corpus with data=."
-            )
+            raise DocvecsError(f"{self.path} is missing. Finish the run with resume=, or name a corpus with data=.")
         return [self.path]
 
     def read(self) -> Iterable[pl.DataFrame]:
         try:
-            yield from (
-                pl.scan_parquet(self.path, glob=False).select(list(SCHEMA)).collect_batches(chunk_size=10_000)
-            )
+            yield from (pl.scan_parquet(self.path, glob=False).select(list(SCHEMA)).collect_batches(chunk_size=10_000))
         except pl.exceptions.PolarsError as error:
             raise DocvecsError(f"{self.path} is damaged. Restore it, or name a corpus with data=.") from error

@@ -5,10 +5,7 @@ from pathlib import Path
 from docvecs.data.archives import fetch
 
 # This copy starts with eight more lines, such as 'll, which no text of letters alone can match.
-URL = (
-    "https://raw.githubusercontent.com/turian/pytextpreprocess/"
-    "c32e62f81c76b3faad0d46329957ecf060b4b787/english.stop"
-)
+URL = "https://raw.githubusercontent.com/turian/pytextpreprocess/c32e62f81c76b3faad0d46329957ecf060b4b787/english.stop"
 SHA256 = "e6b62fd83673b034159309736592e7065fb68c5945a8f573b8b1959799e96e0d"
 
 

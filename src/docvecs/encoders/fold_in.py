@@ -27,6 +27,7 @@ class FoldInEncoder(Encoder):
     outputs: Tensor  # (words, dim)
     contexts: Tensor  # (words, dim), or empty without a window
     keep: Tensor  # (words,) the share of each word's occurrences that subsampling keeps
+    baselines: Tensor  # (words,) added to each word's logit
     noise: Tensor  # (n_noise,) word ids
     centre: Tensor  # (dim,)
 
@@ -46,6 +47,7 @@ class FoldInEncoder(Encoder):
         self.register_buffer("outputs", torch.zeros(n_words, dim))
         self.register_buffer("contexts", torch.zeros(n_words if window else 0, dim))
         self.register_buffer("keep", torch.ones(n_words))
+        self.register_buffer("baselines", torch.zeros(n_words))
         self.register_buffer("noise", torch.zeros(n_noise, dtype=torch.int64))
         self.register_buffer("centre", torch.zeros(dim))
 
@@ -67,9 +69,7 @@ class FoldInEncoder(Encoder):
         shares = rows.normalised().values if self.window else rows.values[:0]
         for start in range(0, len(shares), POSITIONS_AT_ONCE):
             at = np.arange(start, min(start + POSITIONS_AT_ONCE, len(shares)))
-            context = pool(
-                rows.windows(at, rows.owners[at], self.window, self.window).normalised(), self.contexts
-            )
+            context = pool(rows.windows(at, rows.owners[at], self.window, self.window).normalised(), self.contexts)
             added[at] = dots(Rows(rows.ids[at], np.arange(len(at) + 1)), context, self.outputs)
             weighted = (context * tensor(shares[at, None], context)).double()
             mean_context.index_add_(0, tensor(rows.owners[at], context).long(), weighted)
@@ -90,8 +90,9 @@ class FoldInEncoder(Encoder):
         def dot(left: Tensor, right: Tensor) -> Tensor:
             return (left * right).sum(1, keepdim=True)
 
+        added += self.baselines.index_select(0, tensor(words.ids, noise))
         logits = (added + dots(words, self.centre.repeat(len(words), 1), self.outputs)).double()
-        noise_logits = (self.centre + mean_context) @ noise.T
+        noise_logits = (self.centre + mean_context) @ noise.T + self.baselines[self.noise]
         vectors = direction = last_gradient = torch.zeros_like(mean_context)
         last_slope = torch.ones_like(lengths)
         for _ in range(self.steps):
@@ -109,9 +110,7 @@ class FoldInEncoder(Encoder):
             curvature += noise_weight * dot(noise_squared, fooled.addcmul_(fooled, fooled, value=-1))
             reach = (per_document(squared) / lengths + noise_squared.mean(1, keepdim=True)).sqrt()
             limit = MAX_LOGIT_STEP / (reach + 1e-30)
-            step = (-dot(gradient, direction) / (curvature + 1e-30)).clamp(
-                -limit, limit
-            )  # Newton's, on the line
+            step = (-dot(gradient, direction) / (curvature + 1e-30)).clamp(-limit, limit)  # Newton's, on the line
             vectors = vectors + step * direction
             logits.addcmul_(step[:, 0].index_select(0, owners), change)
             noise_logits.addcmul_(step, noise_change)

@@ -20,9 +20,7 @@ class MlpEncoder(Encoder):
     importance: Tensor  # a factor for each word, such as its idf
 
     def __init__(self, n_words: int, dim: int, hidden: list[int], log_counts: bool, unit_input: bool) -> None:
-        super().__init__(
-            n_words=n_words, dim=dim, hidden=hidden, log_counts=log_counts, unit_input=unit_input
-        )
+        super().__init__(n_words=n_words, dim=dim, hidden=hidden, log_counts=log_counts, unit_input=unit_input)
         self.log_counts, self.unit_input = log_counts, unit_input
         self.table = Table(torch.empty(n_words, hidden[0]))
         self.bias = nn.Parameter(torch.zeros(hidden[0]))

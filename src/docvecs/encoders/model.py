@@ -125,9 +125,7 @@ def load(path: str | os.PathLike[str]) -> Model:
         raise
     except (ValueError, LookupError, TypeError, RuntimeError, OSError, SafetensorError) as error:
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
-        raise DocvecsError(
-            f"{folder / 'model.json'} is damaged ({cause}). Restore it or train again."
-        ) from error
+        raise DocvecsError(f"{folder / 'model.json'} is damaged ({cause}). Restore it or train again.") from error
 
 
 def _read(folder: Path) -> Model:

@@ -12,7 +12,9 @@ from docvecs.encoders.table import Table
 from docvecs.text.documents import Documents
 from docvecs.text.key_index import KeyIndex
 from docvecs.text.pairs import count_words_and_pairs
-from docvecs.text.rows import Rows
+from docvecs.text.rows import Rows, count_entries
+
+PROTOTYPE_TEMPERATURE = 0.1
 
 
 class PoolingEncoder(Encoder):
@@ -21,6 +23,7 @@ class PoolingEncoder(Encoder):
     kind = "pooling"
     importance: Tensor  # a factor for each word and pair, such as its idf
     pairs: Tensor  # the keys of the word pairs, whose rows follow those of the words
+    prototypes: Tensor  # unit vectors; `pull` times those nearest to a unit output are added to it
 
     def __init__(
         self,
@@ -30,11 +33,13 @@ class PoolingEncoder(Encoder):
         log_counts: bool = False,
         norm: int | None = None,
         output: str = "linear",
+        n_prototypes: int = 0,
+        pull: float = 0.0,
     ) -> None:
-        super().__init__(
-            n_words=n_words, dim=dim, n_pairs=n_pairs, log_counts=log_counts, norm=norm, output=output
-        )
-        self.log_counts, self.norm, self.output = log_counts, norm, output
+        super().__init__(n_words=n_words, dim=dim, n_pairs=n_pairs, log_counts=log_counts, norm=norm)
+        self.settings |= {"output": output, "n_prototypes": n_prototypes, "pull": pull}
+        self.log_counts, self.norm, self.output, self.pull = log_counts, norm, output, pull
+        self.register_buffer("prototypes", torch.zeros(n_prototypes, dim))
         self.table = Table(torch.empty(n_words + n_pairs, dim))
         self.register_buffer("importance", torch.ones(n_words + n_pairs))
         self.register_buffer("pairs", torch.zeros(n_pairs, dtype=torch.int64))
@@ -47,7 +52,13 @@ class PoolingEncoder(Encoder):
     def count(self, documents: Documents) -> Rows:
         if not len(self.pairs):
             return documents.counts
-        return count_words_and_pairs(documents.tokens, self._pair_index, self.n_words)
+        return self.count_parts(documents.tokens, documents.tokens.owners, len(documents))
+
+    def count_parts(self, tokens: Rows, parts: np.ndarray, n_parts: int) -> Rows:
+        """A bag of features for each part, given the part that each token is in."""
+        if not len(self.pairs):
+            return count_entries(parts, tokens.ids, n_parts)
+        return count_words_and_pairs(tokens, parts, n_parts, self._pair_index, self.n_words)
 
     def weigh(self, counts: Rows) -> Rows:
         weights = 1 + np.log(counts.values) if self.log_counts else counts.values
@@ -57,7 +68,13 @@ class PoolingEncoder(Encoder):
     def activate(self, pooled: Tensor) -> Tensor:
         if self.bias is not None:
             return torch.sigmoid(pooled + self.bias)
-        return functional.normalize(pooled) if self.output == "unit" else pooled
+        if self.output == "linear":
+            return pooled
+        units = functional.normalize(pooled)
+        if not len(self.prototypes):
+            return units
+        shares = (units @ self.prototypes.T).div_(PROTOTYPE_TEMPERATURE).softmax(1)
+        return functional.normalize(units.addmm(shares, self.prototypes, alpha=self.pull))
 
     def forward(self, documents: Documents) -> Tensor:
         return self.activate(self.table.pool(self.weigh(self.count(documents))))

@@ -106,10 +106,6 @@ def _transposed_product(rows: Rows, vectors: Tensor, height: int, sparse: bool) 
     if not sparse:
         return _product(Rows(columns.indices, columns.indptr, columns.data), vectors)
     used = np.flatnonzero(columns.indptr[1:] != columns.indptr[:-1])
-    values = _product(
-        Rows(columns.indices, np.append(columns.indptr[used], columns.nnz), columns.data), vectors
-    )
+    values = _product(Rows(columns.indices, np.append(columns.indptr[used], columns.nnz), columns.data), vectors)
     shape = height, vectors.shape[1]
-    return torch.sparse_coo_tensor(
-        tensor(used[None], values), values, shape, is_coalesced=True, check_invariants=False
-    )
+    return torch.sparse_coo_tensor(tensor(used[None], values), values, shape, is_coalesced=True, check_invariants=False)

@@ -78,8 +78,7 @@ def _find_text(free: list[pl.Series], sample: pl.DataFrame, options: Options) ->
         return found
     candidates = [name for name in sizes if name in usual + long] or sample.columns
     raise DocvecsError(
-        f"it is not clear which column holds the text. Choose from {listed(candidates)} "
-        f"with {options.spell('text')}."
+        f"it is not clear which column holds the text. Choose from {listed(candidates)} with {options.spell('text')}."
     )
 
 

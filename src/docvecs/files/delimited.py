@@ -74,8 +74,7 @@ def open_delimited(file: TextFile) -> Table:
     rivals = {trial.dialect.name for trial in trials if trial.score == best.score}
     if best.is_table and len(rivals) > 1:
         raise DocvecsError(
-            f"the separator could be {' or '.join(sorted(rivals))}. "
-            f"Choose with {file.options.spell('separator')}."
+            f"the separator could be {' or '.join(sorted(rivals))}. Choose with {file.options.spell('separator')}."
         )
     separator = best.dialect.name
     description = f"{'TSV' if separator == 'tab' else 'CSV'}, {file.encoding}, separator {separator}"
@@ -105,8 +104,7 @@ def _trials(file: TextFile) -> list[_Trial]:
         separators = [{**_SEPARATORS, r"\t": "\t"}.get(given.lower(), given)]
         if len(separators[0]) != 1 or given in '"\r\n':
             raise DocvecsError(
-                f"{options.spell('separator', given)} must be one character, or one of "
-                f"{', '.join(_SEPARATORS)}."
+                f"{options.spell('separator', given)} must be one character, or one of {', '.join(_SEPARATORS)}."
             )
     dialects = [_Dialect(separator, int(bool(declared))) for separator in separators]
     # Many programs write TSV without quoting, so that a quote is part of the text.
@@ -132,9 +130,7 @@ def _try(file: TextFile, dialect: _Dialect) -> _Trial | None:
     if not dialect.spaced and len(names) > 1 and all(name.startswith(" ") for name in names[1:]):
         return _try(file, replace(dialect, spaced=True))
     widths = [len(row) for row in top[header:] if not is_blank(row)] + broken
-    return _Trial(
-        dialect, top, header, recognised(names, file.options), widths.count(len(names)) / len(widths)
-    )
+    return _Trial(dialect, top, header, recognised(names, file.options), widths.count(len(names)) / len(widths))
 
 
 def _body(file: TextFile, trial: _Trial) -> Iterator[Row]:

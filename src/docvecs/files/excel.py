@@ -40,15 +40,11 @@ def open_excel(path: Path, options: Options) -> Table:
     # A cover or a sheet of notes has no column names that we know.
     candidates = [name for name, row in headers.items() if recognised(tops[name][row], options)]
     if len(headers) > 1 and len(candidates) != 1:
-        raise DocvecsError(
-            f"it has several sheets. Choose from {listed(headers)} with {options.spell('sheet')}."
-        )
+        raise DocvecsError(f"it has several sheets. Choose from {listed(headers)} with {options.spell('sheet')}.")
     (name,) = candidates or headers
     cells, header = sheets[name], headers[name]
     description = f"Excel, sheet {name!r}"
-    return grid_table(
-        description, tops[name], header, lambda: islice(_rows(cells), header + 1, None), options
-    )
+    return grid_table(description, tops[name], header, lambda: islice(_rows(cells), header + 1, None), options)
 
 
 def _sheets(book: fastexcel.ExcelReader, options: Options) -> dict[str, pl.DataFrame]:
@@ -95,9 +91,7 @@ def _check_size(archive: zipfile.ZipFile) -> None:
                     f"{limits.MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
                 )
     if size > limits.MAX_WORKBOOK_BYTES:
-        raise DocvecsError(
-            f"it expands to over {limits.MAX_WORKBOOK_BYTES // 10**6:,} MB, the limit. Save it as CSV."
-        )
+        raise DocvecsError(f"it expands to over {limits.MAX_WORKBOOK_BYTES // 10**6:,} MB, the limit. Save it as CSV.")
 
 
 def _pieces(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:

@@ -36,9 +36,7 @@ def top_rows(rows: Iterable[Row]) -> list[Row]:
 
 def find_header(rows: list[Row], options: Options) -> int | None:
     """The row with the most names that we know, or else the first that spans the table."""
-    filled = {
-        n: {i for i, c in enumerate(row) if c.strip()} for n, row in enumerate(rows) if not is_blank(row)
-    }
+    filled = {n: {i for i, c in enumerate(row) if c.strip()} for n, row in enumerate(rows) if not is_blank(row)}
     if not filled:
         return None
     counts = Counter(column for columns in filled.values() for column in columns)

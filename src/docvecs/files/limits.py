@@ -16,6 +16,5 @@ FRAME_BYTES = 32_000_000
 
 def too_long(what: str) -> DocvecsError:
     return DocvecsError(
-        f"{what} is longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. "
-        "Split it into several documents."
+        f"{what} is longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it into several documents."
     )

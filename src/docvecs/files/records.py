@@ -56,9 +56,7 @@ def _line_batches(file: TextFile) -> Iterator[Batch]:
     lines = (line for line in enumerate(file.lines(), 1) if not line[1].isspace())
     for batch in batches(lines, lambda line: len(line[1])):
         yield [
-            value
-            if type(value := _parse(line.rstrip(), number)) is dict
-            else _record(value, f"line {number:,}")
+            value if type(value := _parse(line.rstrip(), number)) is dict else _record(value, f"line {number:,}")
             for number, line in batch
         ]
 
@@ -77,9 +75,7 @@ def _array(file: TextFile) -> list[Any]:
             raise DocvecsError(f"it holds several lists: {listed(tables)}. Save one of them by itself.")
         if len(lists) == len(value) and len({len(items) for items in lists.values()}) == 1:  # by column
             return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
-    raise DocvecsError(
-        'it holds no list of documents. Save it as [{"text": "…"}, …] (in pandas, orient="records").'
-    )
+    raise DocvecsError('it holds no list of documents. Save it as [{"text": "…"}, …] (in pandas, orient="records").')
 
 
 def _table(description: str, read: Callable[[], Iterable[Batch]], file: TextFile) -> Table:

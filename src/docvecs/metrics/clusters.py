@@ -32,9 +32,7 @@ class Clusters(Metric):
         def cluster_means(values: Tensor) -> Tensor:
             return torch.bincount(clusters, values) / sizes
 
-        centroids = normalize(
-            vectors.new_zeros(len(sizes), vectors.shape[1]).index_add_(0, clusters, vectors)
-        )
+        centroids = normalize(vectors.new_zeros(len(sizes), vectors.shape[1]).index_add_(0, clusters, vectors))
         own, nearest_other = [], []
         size = max((1 << 22) // len(sizes), 1)
         for part, its_clusters in zip(vectors.split(size), clusters[:, None].split(size), strict=True):
@@ -46,9 +44,7 @@ class Clusters(Metric):
         spread = cluster_means(inside)  # pi
         between = (1 - centroids @ centroids.T).clamp(min=0).fill_diagonal_(torch.inf)
         davies_bouldin = ((spread[:, None] + spread) / between).amax(1)  # Eq. 12
-        silhouette = cluster_means(
-            (outside - inside) / torch.maximum(inside, outside).clamp(min=1e-12)
-        )  # Eq. 14
+        silhouette = cluster_means((outside - inside) / torch.maximum(inside, outside).clamp(min=1e-12))  # Eq. 14
         return {
             "davies_bouldin": davies_bouldin.mean(),
             "davies_bouldin_std": davies_bouldin.std(correction=0),

@@ -80,9 +80,7 @@ def _choose_strength(features: np.ndarray, labels: Rows) -> tuple[float, float, 
             truth = labels.take(held).normalised()
             seen = truth.keep(np.isin(truth.ids, classifier.classes_))
             columns = np.searchsorted(classifier.classes_, seen.ids)
-            loss -= seen.values @ np.log(
-                classifier.predict_proba(features[held])[seen.owners, columns] + 1e-30
-            )
+            loss -= seen.values @ np.log(classifier.predict_proba(features[held])[seen.owners, columns] + 1e-30)
             right.append(_is_right(classifier, features[held], truth))
         if loss > best_loss * 0.998:  # the loss falls and then rises, and weaker penalties take ever longer
             break

@@ -89,11 +89,13 @@ class GradientModel(DocumentModel):
     batch_size: int
     lr: float
     decay_lr: bool
+    eps: float
     weight_decay: float
     clip: float | None
 
     def prepare(self, documents: Documents, n_words: int) -> None:
         self.n_rows = len(documents)  # a model whose batches are not of documents changes this in `build`
+        self.lr_factor = 1.0  # and one that fits its step size to the corpus, this
         super().prepare(documents, n_words)
         # A larger corpus needs more steps, but fewer passes.
         factor = min(math.sqrt(REFERENCE_CORPUS / len(documents)), MAX_EPOCH_FACTOR)
@@ -121,7 +123,7 @@ class GradientModel(DocumentModel):
             done = (step + 0.5) / self.total_steps
             return max(min(done / WARM_UP, (1 - done) / (1 - WARM_UP)), 0) if self.decay_lr else 1
 
-        optimizer = AdamWithRows(self.parameters(), self.lr, self.weight_decay, self.clip)
+        optimizer = AdamWithRows(self.parameters(), self.lr * self.lr_factor, self.eps, self.weight_decay, self.clip)
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, rate)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 

@@ -1,37 +1,106 @@
-"""MLDV's memoryless encoder under a contrastive loss: two parts of a document must find each other."""
+"""MLDV's memoryless encoder under a contrastive loss: two parts of a document must find each other.
 
-import math
+docs/contrastive.md gives the method and what each part is worth.
+"""
+
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.cluster.vq import kmeans2
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import normalize
 
 from docvecs.encoders.linear import linear
 from docvecs.encoders.pooling import PoolingEncoder
-from docvecs.encoders.table import Table
+from docvecs.encoders.table import Table, pool
 from docvecs.models.base import GradientModel
 from docvecs.models.lsi import singular_vectors
 from docvecs.models.weighting import idf
+from docvecs.text.pairs import common_pairs
+from docvecs.text.rows import Rows
+
+SAMPLE_DOCUMENTS = 12_000  # for the SVD, the rotation and the prototypes
+SAMPLE_TOKENS = 25_000_000  # for counting pairs and idf
+MIN_TOKENS_FOR_PAIRS = 5_000_000
+MIN_PAIR_COUNT = 5
+COMPONENTS_FOR_STRUCTURE = 20
+MIN_LR_FACTOR = 0.01
 
 
 @dataclass(eq=False, kw_only=True)
 class Contrastive(GradientModel):
+    batch_size: int | None  # type: ignore[assignment]
     temperature: float
+    span_share: float
+    max_pairs: int | None
+    svd_start: bool
+    diffuse_below: float | None
+    prototypes: int
+    pull: float
+
+    may_be_zero = GradientModel.may_be_zero | {"span_share", "max_pairs", "prototypes"}
 
     def build(self) -> None:
-        encoder = PoolingEncoder(self.n_words, self.dim, log_counts=True, norm=2, output="unit")
-        encoder.importance = idf((chunk.counts for chunk in self.documents.chunks()), self.n_words)
-        rows = encoder.weigh(self.documents.sample(2e6, self.rng).counts)
-        start = singular_vectors(rows, self.n_words, self.dim, 1, self.seed) * math.sqrt(self.dim) * 3
-        encoder.table = Table(start + self.normal(self.n_words, self.dim, std=0.01), sparse=True)
+        n_documents, n_tokens = len(self.documents), self.documents.lengths.sum()
+        self.batch_size = self.batch_size or (256 if n_documents < 50_000 else 512)
+        counted = self.documents.sample(SAMPLE_TOKENS, self.rng)
+        # Pairs are rare, so it takes a large corpus to learn more from them than noise.
+        max_pairs = 500_000 * (n_tokens >= MIN_TOKENS_FOR_PAIRS) if self.max_pairs is None else self.max_pairs
+        pairs = common_pairs(counted, max_pairs, MIN_PAIR_COUNT) if max_pairs else np.zeros(0, np.int64)
+        n_prototypes = min(self.prototypes, n_documents // 10)
+        encoder = PoolingEncoder(self.n_words, self.dim, len(pairs), True, 2, "unit", n_prototypes, self.pull)
+        encoder.pairs = torch.from_numpy(pairs)
+        encoder.importance = idf(map(encoder.count, counted.chunks()), self.n_words + len(pairs))
         self.encoder: PoolingEncoder = encoder
+        self.sample = counted.sample(SAMPLE_DOCUMENTS * n_tokens / n_documents, self.rng)
+        encoder.table = Table(self._start(), sparse=True)
+
+    def _start(self) -> Tensor:
+        """LSA's word vectors, scaled so that a document's coordinates are about 1. Also sets the step size."""
+        start = self.normal(len(self.encoder.importance), self.dim, std=0.01 if self.svd_start else 0.1)
+        words = self.encoder.weigh(self.sample.counts)
+        axes = singular_vectors(words, self.n_words, max(self.dim, COMPONENTS_FOR_STRUCTURE), 1, self.seed)
+        variances = pool(words, axes).square().mean(0)
+        if self.svd_start:
+            start[: self.n_words] += axes[:, : self.dim] / variances[: self.dim].mean().sqrt()
+        # The variance of the cosine of two documents, along the leading axes after the mean's. Where it is
+        # high, a few broad themes dominate, and spreading documents evenly, as the loss does, would cut them up.
+        structure = float(variances[1:COMPONENTS_FOR_STRUCTURE].square().sum())
+        if self.diffuse_below and structure > self.diffuse_below:
+            self.lr_factor = max((self.diffuse_below / structure) ** 1.5, MIN_LR_FACTOR)
+        return start
+
+    def views(self, tokens: Rows) -> Rows:
+        """Each document's tokens dealt into two bags: all the first bags, then all the second."""
+        lengths, cuts = tokens.spread(tokens.lengths), tokens.offsets[:-1] + self.rng.integers(tokens.lengths)
+        from_cut = np.arange(len(lengths)) - tokens.spread(cuts)
+        in_span = 2 * (from_cut + lengths * (from_cut < 0)) < lengths  # half of the text, going round its end
+        by_span = tokens.spread(self.rng.random(len(tokens)) < self.span_share)
+        second = np.where(by_span, in_span, self.rng.integers(2, size=len(lengths), dtype=bool))
+        return self.encoder.count_parts(tokens, tokens.owners + len(tokens) * second, 2 * len(tokens))
+
+    def info_nce(self, views: Rows) -> Tensor:
+        first, second = normalize(self.encoder.table.pool(self.encoder.weigh(views))).chunk(2)
+        logits = linear(first / self.temperature, second)
+        losses = (logits.logsumexp(0) + logits.logsumexp(1)) / 2 - logits.diagonal()
+        whole = self.tensor((views.lengths > 0).reshape(2, -1).all(0))  # a short text may leave a view empty
+        return (losses * whole).sum() / whole.sum().clamp(min=1)
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
-        words = self.encoder.weigh(self.documents.take(rows).counts)
-        first = self.rng.random(len(words.ids)) < 0.5
-        left, right = (
-            self.encoder.activate(self.encoder.table.pool(words.keep(side))) for side in (first, ~first)
-        )
-        return {"loss": cross_entropy(linear(left / self.temperature, right), torch.arange(len(rows)))}
+        return {"loss": self.info_nce(self.views(self.documents.take(rows).tokens))}
+
+    @torch.no_grad()
+    def finish(self) -> None:
+        encoder = self.encoder
+        pooled = (encoder.table.pool(encoder.weigh(encoder.count(chunk))) for chunk in self.sample.chunks())
+        vectors = normalize(torch.cat(list(pooled)))
+        # Turning to the principal axes changes no cosine, and makes the first coordinates a good short vector.
+        axes = torch.linalg.eigh(vectors.T @ vectors)[1].flip(1)
+        encoder.table.weight.data = encoder.table.weight @ axes
+        if len(encoder.prototypes):
+            points = (vectors @ axes).numpy()
+            seeds = points[self.rng.integers(len(points), size=len(encoder.prototypes))]
+            with warnings.catch_warnings(action="ignore"):  # an empty cluster keeps its seed, which is fine
+                encoder.prototypes = normalize(torch.from_numpy(kmeans2(points, seeds, minit="matrix")[0]))

@@ -98,9 +98,7 @@ class Docnade(LikelihoodModel):
         running = added.T.contiguous().double().cumsum(1).T  # in float64, as it runs on across documents
         before = (running - added).index_select(0, tensor(firsts, added))
         each = self.decoder(self.encoder.activate((running - before).float().contiguous()), at.words.ids)
-        return each.new_zeros(len(tokens)).index_add(
-            0, tensor(at.owners, each), each * self.tensor(at.weights)
-        )
+        return each.new_zeros(len(tokens)).index_add(0, tensor(at.owners, each), each * self.tensor(at.weights))
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         tokens = shuffled(self.documents.take(rows).tokens, self.rng)

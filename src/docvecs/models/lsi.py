@@ -27,9 +27,7 @@ class Lsi(DocumentModel):
     max_tokens: int
 
     def build(self) -> None:
-        encoder = PoolingEncoder(
-            self.n_words, self.dim, log_counts=self.tf_idf, norm=2 if self.tf_idf else None
-        )
+        encoder = PoolingEncoder(self.n_words, self.dim, log_counts=self.tf_idf, norm=2 if self.tf_idf else None)
         if self.tf_idf:
             encoder.importance = idf((chunk.counts for chunk in self.documents.chunks()), self.n_words)
         rows = encoder.weigh(self.documents.sample(self.max_tokens, self.rng).counts)

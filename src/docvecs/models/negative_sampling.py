@@ -28,7 +28,11 @@ class NegativeSamplingModel(GradientModel):
         self.outputs = Table(torch.zeros(self.n_words, self.dim), sparse=True)
         ratios = self.subsample * counts.sum() / np.maximum(counts, 1)
         self.keep = np.minimum(np.sqrt(ratios) + ratios, 1).astype(np.float32)  # word2vec's rule
-        self.noise_cdf = np.cumsum(counts**0.75) / np.sum(counts**0.75)
+        targets, noise = np.maximum(counts, 1) * self.keep, np.maximum(counts, 1) ** 0.75
+        self.noise_cdf = np.cumsum(noise) / noise.sum()
+        # The logits of a model that knows only word frequencies. word2vec spends a direction that all its
+        # vectors share on learning them, which slows the fit and blurs cosines.
+        self.baselines = np.log(targets / targets.sum() / (self.negatives * noise / noise.sum())).astype(np.float32)
 
     def subsampled(self, rows: Rows) -> Rows:
         """Weights that are the mean of dropping common words at random."""
@@ -40,8 +44,10 @@ class NegativeSamplingModel(GradientModel):
 
     def negative_sampling(self, inputs: Tensor, targets: Rows) -> Tensor:
         """The loss for each target, when each input predicts its row. All rows share the same noise words."""
-        positive = self.tensor(targets.values) @ softplus(-self.outputs.dots(targets, inputs))
-        noise_logits = linear(inputs, self.outputs.pick(self.draw_noise(self.noise_words)))
+        logits = self.outputs.dots(targets, inputs) + self.tensor(self.baselines.take(targets.ids))
+        positive = self.tensor(targets.values) @ softplus(-logits)
+        noise = self.draw_noise(self.noise_words)
+        noise_logits = linear(inputs, self.outputs.pick(noise), self.tensor(self.baselines[noise]))
         negative = self.tensor(targets.sums()) @ _MeanSoftplus.apply(noise_logits.float())
         return (positive + self.negatives * negative) / max(float(targets.values.sum()), 1e-6)
 

@@ -14,8 +14,10 @@ class AdamWithRows(torch.optim.AdamW):
     the table. `clip` bounds the norm of the dense gradients.
     """
 
-    def __init__(self, parameters: Iterable[Any], lr: float, weight_decay: float, clip: float | None) -> None:
-        super().__init__(parameters, lr=lr, weight_decay=weight_decay, fused=True)
+    def __init__(
+        self, parameters: Iterable[Any], lr: float, eps: float, weight_decay: float, clip: float | None
+    ) -> None:
+        super().__init__(parameters, lr=lr, eps=eps, weight_decay=weight_decay, fused=True)
         self.clip = clip
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:

@@ -29,4 +29,5 @@ class ParagraphVectors(NegativeSamplingModel):
             torch.from_numpy(self.keep),
             torch.from_numpy(self.draw_noise(self.fold_in_noise)),
         )
+        encoder.baselines = torch.from_numpy(self.baselines)
         return encoder

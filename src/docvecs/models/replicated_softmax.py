@@ -33,9 +33,7 @@ class ReplicatedSoftmax(GradientModel):
     def reconstruct(self, tokens: Rows) -> Rows:
         """One Gibbs step: draw the hidden units, then as many words as each document has."""
         hidden = self.activations(tokens).sigmoid() > self.tensor(self.rng.random((len(tokens), self.dim)))
-        cumulative = (
-            linear(hidden.float(), self.weight, self.word_bias).float().softmax(1).cumsum(1).cpu().numpy()
-        )
+        cumulative = linear(hidden.float(), self.weight, self.word_bias).float().softmax(1).cumsum(1).cpu().numpy()
         draws = self.rng.random(len(tokens.ids), np.float32) * tokens.spread(cumulative[:, -1])
         # A binary search in each token's own row, for all tokens at once.
         words, rows = np.zeros(len(draws), np.int32), tokens.owners.astype(np.int64) * self.n_words

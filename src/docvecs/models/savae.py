@@ -69,9 +69,7 @@ class Savae(VariationalModel):
             present, lengths = np.unique(owners, return_counts=True)
             z_logits = z[present] @ of_z.T  # (documents, samples, words)
             z_largest = z_logits.amax(2, keepdim=True)
-            factors = zip(
-                h_logits.exp_().split(lengths.tolist()), z_logits.sub_(z_largest).exp_(), strict=True
-            )
+            factors = zip(h_logits.exp_().split(lengths.tolist()), z_logits.sub_(z_largest).exp_(), strict=True)
             normalisers = torch.cat([z_factor @ h_factor.T for h_factor, z_factor in factors], 1)
             total.index_add_(0, tensor(owners, z), (numerators - normalisers.log().mean(0)).double())
             total[present] -= z_largest.mean((1, 2)) * tensor(lengths, z)

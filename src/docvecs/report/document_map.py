@@ -35,9 +35,7 @@ def document_maps(board: Board, size: int, with_text: bool) -> dict[str, Any]:
             rows = np.random.default_rng(0).choice(total, min(size, total), replace=False)
             sample = table.filter(pl.row_index().is_in(rows.tolist()))
             vectors = sample.select("vector").collect(engine="streaming")["vector"].to_numpy()
-            documents = (
-                documents or sample.select(_described(with_text)).collect(engine="streaming").to_dicts()
-            )
+            documents = documents or sample.select(_described(with_text)).collect(engine="streaming").to_dicts()
         except UNREADABLE:
             unreadable.append(f"{path} is missing or damaged, so {entry.model} has no map.")
             continue

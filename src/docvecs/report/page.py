@@ -45,9 +45,7 @@ def _board(board: Board) -> dict[str, Any]:
         "caption": caption(board),
         "notes": board.notes,
         "split": board.split,
-        "metrics": [
-            {"key": key, "title": metric_title(key), "lower": lower_is_better(key)} for key in board.metrics
-        ],
+        "metrics": [{"key": key, "title": metric_title(key), "lower": lower_is_better(key)} for key in board.metrics],
         "swept": list(swept),
         "settings": settings,
         "entries": [_entry(entry, board, settings) for entry in board.entries],
@@ -91,6 +89,4 @@ def _mean_curve(tables: list[pl.DataFrame], x: str) -> dict[str, list[float | No
     if not tables:
         return {}
     mean = pl.concat(tables, how="diagonal_relaxed").group_by(x).mean().sort(x).cast(pl.Float64)
-    return mean.select(pl.when(pl.all().is_finite()).then(pl.all().round_sig_figs(5))).to_dict(
-        as_series=False
-    )
+    return mean.select(pl.when(pl.all().is_finite()).then(pl.all().round_sig_figs(5))).to_dict(as_series=False)

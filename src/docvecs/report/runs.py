@@ -95,12 +95,9 @@ def _read(path: Path) -> Run:
             data=flatten(config["data"]) | {"name": str(config["data"]["name"])},
             model=str(config["model"]["name"]),
             settings=_chosen(flatten(config["model"]) | flatten(config["trainer"], "trainer.")),
-            conditions=_chosen(flatten(config["callbacks"] or {}, "callbacks."))
-            | {"threads": record.get("threads")},
+            conditions=_chosen(flatten(config["callbacks"] or {}, "callbacks.")) | {"threads": record.get("threads")},
             seed=int(config["model"]["seed"]),
-            metrics={
-                key: value for key, value in folder.read("metrics.json").items() if math.isfinite(value)
-            },
+            metrics={key: value for key, value in folder.read("metrics.json").items() if math.isfinite(value)},
             paper=published(config),
             tables=dict(_tables(folder)),
         )

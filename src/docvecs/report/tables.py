@@ -90,9 +90,7 @@ def latex(boards: list[Board], every: bool) -> str:
 
 def csv(boards: list[Board], every: bool) -> str:
     """One table for all the corpora, with unrounded numbers."""
-    rows = [
-        _record(board, rank, entry) for board in boards for rank, entry in enumerate(board.shown(every), 1)
-    ]
+    rows = [_record(board, rank, entry) for board in boards for rank, entry in enumerate(board.shown(every), 1)]
     # A quote disarms a formula, also after a separator that some spreadsheet would split the cell at.
     disarmed = pl.col(pl.String).str.replace_all(r"(^|[;,])([\s\"]*[=+\-@])", "$1'$2")
     table = pl.DataFrame(rows, infer_schema_length=None).with_columns(disarmed)
@@ -137,8 +135,6 @@ def _rows(
         columns.append(["paper", *(paper for _, _, paper in scores)])
         if key in paired:
             differences = (difference_parts(entry.differences.get(key)) for entry in entries)
-            columns.append(
-                [f"Δ {SCORES[key.partition('/')[2]]}", *(" ".join(parts).strip() for parts in differences)]
-            )
+            columns.append([f"Δ {SCORES[key.partition('/')[2]]}", *(" ".join(parts).strip() for parts in differences)])
     filled = [column for column in columns if any(column[1:])]
     return [list(map(escaped, row)) for row in zip(*filled, strict=True)]

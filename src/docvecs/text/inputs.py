@@ -22,9 +22,7 @@ def text_series(texts: Iterable[Any]) -> Iterator[pl.Series]:
         raise DocvecsError(f"Expected texts in order, such as a list, but got a {type(texts).__name__}.")
     if shape and len(shape) == 2:
         if shape[1] != 1:
-            raise DocvecsError(
-                f"Expected one column of texts, but got {shape[1]}. Pass the text column alone."
-            )
+            raise DocvecsError(f"Expected one column of texts, but got {shape[1]}. Pass the text column alone.")
         texts = np.asarray(texts, dtype=object)[:, 0]
     if isinstance(texts, pl.Series) and texts.dtype == pl.String:
         for row in (texts.str.len_bytes() > limits.MAX_DOCUMENT_CHARACTERS).arg_true():
@@ -32,9 +30,7 @@ def text_series(texts: Iterable[Any]) -> Iterator[pl.Series]:
         yield from (texts[start : start + TEXTS_AT_ONCE] for start in range(0, len(texts), TEXTS_AT_ONCE))
         return
     numbered = enumerate(texts)
-    while chunk := [
-        _within_limit(_text(item, number), number) for number, item in islice(numbered, TEXTS_AT_ONCE)
-    ]:
+    while chunk := [_within_limit(_text(item, number), number) for number, item in islice(numbered, TEXTS_AT_ONCE)]:
         try:
             yield pl.Series(chunk, dtype=pl.String)
         except UnicodeEncodeError:  # half of a surrogate pair, as in a cut-off emoji; it is no part of a word
@@ -50,15 +46,9 @@ def _within_limit(text: str, number: int) -> str:
 def _text(item: Any, number: int) -> str:
     if isinstance(item, str):
         return item
-    if isinstance(item, list | tuple | np.ndarray | pl.Series) and all(
-        isinstance(word, str) for word in item
-    ):
+    if isinstance(item, list | tuple | np.ndarray | pl.Series) and all(isinstance(word, str) for word in item):
         return " ".join(item)
-    if (
-        item is None
-        or type(item).__name__ == "NAType"
-        or (isinstance(item, float | np.floating) and item != item)
-    ):
+    if item is None or type(item).__name__ == "NAType" or (isinstance(item, float | np.floating) and item != item):
         return ""
     raise DocvecsError(
         f"Text {number} is a {type(item).__name__}. Each must be a string, a list of strings, or missing."

@@ -22,9 +22,10 @@ def common_pairs(documents: Documents, max_pairs: int, min_count: int) -> np.nda
     return keys[kept][np.argsort(-counts[kept], kind="stable")[:max_pairs]]
 
 
-def count_words_and_pairs(tokens: Rows, pairs: KeyIndex, n_words: int) -> Rows:
-    """Bags in which the pairs are numbered after the words."""
-    found = pairs.find(pair_keys(tokens))
+def count_words_and_pairs(tokens: Rows, parts: np.ndarray, n_parts: int, pairs: KeyIndex, n_words: int) -> Rows:
+    """A bag for each part, given each token's. Pairs are numbered after the words, and never span two parts."""
+    within = np.flatnonzero(parts[:-1] == parts[1:])
+    found = pairs.find(pair_keys(tokens)[within])
     known = np.flatnonzero(found >= 0)
-    owners = np.concatenate([tokens.owners, tokens.owners[known]])
-    return count_entries(owners, np.concatenate([tokens.ids, found[known] + n_words]), len(tokens))
+    owners = np.concatenate([parts, parts[within[known]]])
+    return count_entries(owners, np.concatenate([tokens.ids, found[known] + n_words]), n_parts)

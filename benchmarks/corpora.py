@@ -1,0 +1,46 @@
+"""A corpus as raw texts, and the project's scores for any vectors of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from docvecs.config import build, compose, plain
+from docvecs.data.corpus import Corpus
+from docvecs.metrics.probe import Probe
+from docvecs.metrics.retrieval import Retrieval
+
+
+@dataclass
+class Task:
+    """Learn from `fitted`, then let `queries` search `gallery`. All three are row numbers."""
+
+    corpus: Corpus
+    all_texts: np.ndarray
+    fitted: np.ndarray
+    gallery: np.ndarray
+    queries: np.ndarray
+
+    def texts(self, rows):
+        return self.all_texts[rows].tolist()
+
+    def scores(self, gallery, queries, probe=False):
+        gallery, queries = (torch.as_tensor(np.asarray(part), dtype=torch.float32) for part in (gallery, queries))
+        scores = {}
+        for kind in [Retrieval, Probe][: 1 + probe]:
+            metric = kind(gallery, self.corpus.labels.take(self.gallery))
+            metric.update(queries, self.corpus.labels.take(self.queries))
+            scores |= metric.compute()
+        return {key: float(scores[key]) for key in ("map", "precision_at_10", "accuracy") if key in scores}
+
+
+def load_task(name, *overrides, split="test"):
+    """With `split="val"`, the validation part is held out and scored, and the test split is not used."""
+    corpus = build(plain(compose([f"data={name}", *overrides])), "data")
+    corpus.open()
+    texts = corpus.table().select("text").collect()["text"].to_numpy()
+    queries = corpus.test_rows if split == "test" else corpus.val_rows
+    train = np.setdiff1d(corpus.train_rows, queries)
+    fitted = np.arange(len(texts)) if corpus.fit_on_test and split == "test" else train
+    labelled = corpus.labels.lengths > 0
+    return Task(corpus, texts, fitted, train[labelled[train]], queries[labelled[queries]])

@@ -1,0 +1,235 @@
+"""docvecs encode, search and words."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from planted import planted
+from sklearn.metrics.pairwise import cosine_similarity
+
+import docvecs
+from docvecs import cli
+from docvecs.config import compose, plain
+from docvecs.training import train
+
+pytestmark = pytest.mark.filterwarnings("ignore::docvecs.NoKnownWordsWarning")
+
+HOSTILE = "hostile \x1b[2J\x9b31m\u202e\x07 text\r\nwith café 東京"
+TEXTS = [*planted(60)[0], "", HOSTILE]
+IDS = [*(f"{number:03}" for number in range(61)), "\x1b]0;title\x07"]
+NEW = {"id": ["007", "NA", "twice", "1.10", "twice"], "text": [TEXTS[5], "", TEXTS[2], "unheard", TEXTS[1]]}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Its test split repeats the id 000 and the second text."""
+    folder = tmp_path_factory.mktemp("commands")
+    pl.DataFrame({"id": IDS, "text": TEXTS}).write_parquet(folder / "train.parquet")
+    pl.DataFrame({"id": ["000"], "text": [TEXTS[1]]}).write_parquet(folder / "test.parquet")
+    config = plain(compose(["data=files", "model=lsi", "model.dim=8", "logger=none", "callbacks=none"]))
+    config["data"] |= {"path": str(folder / "train.parquet"), "test_path": str(folder / "test.parquet")}
+    return train(config | {"out": str(folder / "run [1]")})[0].path
+
+
+@pytest.fixture
+def command(run, tmp_path, monkeypatch, capsys):
+    """Runs a command on the run, in this process and in small batches. Gives its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("docvecs.finding.ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("docvecs.files.limits.FRAME_BYTES", 500)
+    for attribute in ("level", "handlers", "propagate"):  # so that they are put back
+        monkeypatch.setattr(docvecs.progress.log, attribute, getattr(docvecs.progress.log, attribute))
+    pl.DataFrame(NEW).write_csv("new.csv")
+
+    def call(name, *arguments, on=run):
+        status = 0
+        try:
+            cli.main([name, str(on), *map(str, arguments)])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return call
+
+
+def listed(result, key):
+    assert result[0] == 0, result[2]
+    return [found[key] for found in json.loads(result[1])]
+
+
+def test_encode_keeps_rows_and_ids(command, run):
+    status, printed, messages = command("encode", "new.csv", "-o", "new.parquet")
+    table = pl.read_parquet("new.parquet")
+    assert (status, printed) == (0, "") and table["id"].to_list() == NEW["id"]
+    np.testing.assert_allclose(table["vector"].to_numpy(), docvecs.load(run).encode(NEW["text"]), atol=1e-6)
+    assert "text from 'text'" in messages and "2 of 5 texts have no known word" in messages
+
+
+def test_the_options_for_reading(command, run, tmp_path):
+    (tmp_path / "odd.csv").write_bytes("ref|a|b\nx|café|common1\n".encode("cp850"))
+    options = "--text", "a", "--id", "ref", "--encoding", "cp850", "--separator", "pipe"
+    assert command("encode", "odd.csv", "-o", "odd.npy", *options)[0] == 0
+    assert np.array_equal(np.load("odd.npy"), docvecs.load(run).encode(["café"]))
+    assert listed(command("search", "--in", "odd.csv", "--json", *options, "café"), "id") == ["x"]
+
+
+def test_a_sheet_can_be_named(command):
+    from xlsxwriter import Workbook
+
+    with Workbook("book.xlsx") as book:
+        for name in "first", "second":
+            pl.DataFrame({"id": [name], "text": [TEXTS[0]]}).write_excel(book, name)
+    assert "--sheet" in command("encode", "book.xlsx", "-o", "out.csv")[2]
+    assert command("encode", "book.xlsx", "-o", "out.csv", "--sheet", "second")[0] == 0
+    assert pl.read_csv("out.csv")["id"].to_list() == ["second"]
+
+
+def test_an_output_never_overwrites_an_input(command, run, tmp_path):
+    pl.DataFrame(NEW).write_ndjson("new.ids.jsonl")
+    (tmp_path / "link.csv").symlink_to("new.csv")
+    documents = run / "documents.parquet"
+    before = [path.read_bytes() for path in [*sorted(tmp_path.iterdir()), documents]]
+    for source, output, on in [
+        ("new.csv", tmp_path / "new.csv", run),
+        ("link.csv", "new.csv", run),
+        ("new.ids.jsonl", "new.npy", run),
+        ("new.csv", documents, run),
+        ("new.csv", documents, run / "model"),
+    ]:
+        status, _, message = command("encode", source, "-o", output, on=on)
+        assert status == 2 and "would destroy an input" in message
+    assert [path.read_bytes() for path in [*sorted(tmp_path.iterdir()), documents]] == before
+
+
+def test_search_ranks_by_cosine(command, run):
+    model, query = docvecs.load(run), "topic1word3 topic1word4 unheard"
+    cosines = cosine_similarity(model.encode([query]), model.encode([*TEXTS, TEXTS[1]]))[0]
+    result = command("search", query, "-k", 100, "--json")
+    rows, scores = np.array(listed(result, "row")), listed(result, "score")
+    assert sorted(rows) == [row for row in range(1, 64) if row != 61]  # all but the empty text
+    assert scores == sorted(scores, reverse=True) == pytest.approx(cosines[rows - 1], abs=1e-5)
+    assert listed(result, "id") == [[*IDS, "000"][row - 1] for row in rows]
+    assert "'unheard'" in result[2]
+    assert listed(command("search", query, "--json", on=run / "model"), "row") == rows[:10].tolist()
+
+
+def test_search_from_a_document(command):
+    (best,) = json.loads(command("search", "--like", "001", "-k", 1, "--json")[1])
+    assert best == {
+        "row": 63, "id": "000", "split": "test", "labels": [], "score": pytest.approx(1),
+        "snippet": TEXTS[1][:97] + "...",
+    }  # fmt: skip
+    assert listed(command("search", "--row", 63, "-k", 1, "--json"), "id") == ["001"]
+
+
+def test_search_in_another_file(command, run, tmp_path):
+    saved = shutil.copytree(run / "model", tmp_path / "saved")
+    assert "--in" in command("search", "common1", on=saved)[2]
+    rows = listed(command("search", TEXTS[2], "--in", "new.csv", "--json", on=saved), "row")
+    assert rows[0] == 3 and sorted(rows) == [1, 3, 5]
+    # Texts 5 and 1 share a topic.
+    assert listed(command("search", "--like", "007", "--in", "new.csv", "--json"), "row") == [5, 3]
+
+
+def test_users_text_cannot_steer_the_terminal(command):
+    table, as_json = (command("search", "hostile", "-k", 1, *form) for form in ([], ["--json"]))
+    assert table[1].replace("\n", "").isprintable() and as_json[1].replace("\n", "").isprintable()
+    assert table[1].count("\n") == 2 and "text with café 東京" in table[1]
+    assert listed(as_json, "id") == IDS[-1:]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ("search unheard", 1, "the query has no word"),
+        ("search --like 060", 1, "that document has no word"),
+        ("search --like 000", 2, "rows 1 in train, 63 in test. Choose one with --row"),
+        ("search --like twice --in new.csv", 2, "rows 3, 5. Choose one with --row"),
+        ("search --like 0", 2, "No document has the id '0'"),
+        ("search --like 0 --in new.csv", 2, "No document has the id '0'"),
+        ("search --row 64", 2, "no row 64"),
+        ("search --row 99999999999999999999", 2, "no row 9"),
+        ("search --id 007", 2, "use --like"),
+        ("search", 2, "give one of"),
+        ("search common1 --like 001", 2, "give one of"),
+        ("search common1 -k 0", 2, "above 0"),
+        ("encode missing.csv -o out.npy", 2, "no such file"),
+        ("encode ~missing.csv -o out.npy", 2, "no such file"),
+        ("encode new.csv -o out.xlsx", 2, "must end in"),
+        ("encode new.csv -o out.npy --text body", 2, "with --text NAME"),
+        ("words hostil", 1, "Did you mean 'hostile'"),
+        ("words common1,common2", 1, "does not know"),
+        ("words common1 --table local", 2, "Choose from: global"),
+        ("words -o out.csv", 2, "must end in"),
+        ("words", 2, "give one of"),
+    ],
+)
+def test_failures_name_their_cause(command, tmp_path, arguments, status, cause):
+    result = command(*arguments.split())
+    assert result[:2] == (status, "") and cause in result[2]
+    assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
+
+
+def test_nothing_found_is_an_empty_json_list(command):
+    assert command("search", "", "--json")[:2] == (1, "[]\n")
+
+
+def test_damaged_documents_are_named(command, run, tmp_path):
+    copy = shutil.copytree(run, tmp_path / "copy")
+    (copy / "documents.parquet").write_bytes((run / "documents.parquet").read_bytes()[:-50])
+    for query in ["common1"], ["--like", "001"]:
+        status, _, message = command("search", *query, on=copy)
+        assert status == 2 and "documents.parquet: it is damaged" in message
+
+
+@pytest.mark.parametrize("name", ["words.txt", "words.bin"])
+def test_gensim_reads_the_export_and_finds_the_same_neighbours(command, run, name):
+    gensim, model = pytest.importorskip("gensim"), docvecs.load(run)
+    assert command("words", "-o", name)[0] == 0
+    exported = gensim.models.KeyedVectors.load_word2vec_format(name, binary=name.endswith(".bin"))
+    assert exported.index_to_key == model.words and np.array_equal(exported.vectors, model.word_tables["global"])
+    words, scores = zip(*exported.most_similar("topic1word3", topn=4), strict=True)
+    result = command("words", "Topic1Word3", "-k", 4, "--json")
+    assert listed(result, "word") == list(words) and listed(result, "score") == pytest.approx(scores, abs=1e-5)
+
+
+@pytest.mark.parametrize(("typed", "word"), [("CAFE\u0301", "café"), ("東京", "東京")])
+def test_a_word_is_found_as_typed(command, run, typed, word):
+    others = listed(command("words", typed, "-k", 1000, "--json"), "word")
+    assert set(docvecs.load(run).words) - set(others) == {word}
+
+
+LIGHT = """
+import contextlib, sys
+import docvecs
+from docvecs.cli import main
+
+def without(*names):
+    assert not set(names) & set(sys.modules), set(names) & set(sys.modules)
+
+for command in [], ["encode"], ["search"], ["words"]:
+    with contextlib.suppress(SystemExit):
+        main([*command, "--help"])
+without("torch", "polars", "numpy")
+run = sys.argv[1]
+main(["search", run, "--like", "001"])
+without("torch")
+docvecs.load(run).encode(["common1"])
+main(["search", run, "hostile"])
+main(["search", run, "common1", "--in", "new.csv"])
+main(["encode", run, "new.csv", "-o", "new.npy"])
+main(["words", run, "common1"])
+without("pytorch_lightning", "lightning_fabric", "hydra", "omegaconf", "wandb", "sklearn", "scipy")
+"""
+
+
+@pytest.mark.usefixtures("command")
+def test_using_a_model_imports_no_training_stack(run, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")  # as in a terminal that cannot show every script
+    done = subprocess.run([sys.executable, "-c", LIGHT, run], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("usage: docvecs") == 4 and "caf\\xe9" in done.stdout
