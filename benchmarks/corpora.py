@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.sparse import issparse
 
 from docvecs.config import build, compose, plain
 from docvecs.data.corpus import Corpus
@@ -25,6 +26,8 @@ class Task:
         return self.all_texts[rows].tolist()
 
     def scores(self, gallery, queries, probe=False):
+        if issparse(gallery):
+            gallery, queries = _shared_columns(gallery, queries)
         gallery, queries = (torch.as_tensor(np.asarray(part), dtype=torch.float32) for part in (gallery, queries))
         scores = {}
         for kind in [Retrieval, Probe][: 1 + probe]:
@@ -32,6 +35,15 @@ class Task:
             metric.update(queries, self.corpus.labels.take(self.queries))
             scores |= metric.compute()
         return {key: float(scores[key]) for key in ("map", "precision_at_10", "accuracy") if key in scores}
+
+
+def _shared_columns(gallery, queries):
+    """Unit-length sparse rows as dense ones with the same cosines: words that only one side has are merged."""
+    shared = np.intersect1d(gallery.indices, queries.indices)
+    for side, rows in enumerate((gallery, queries)):
+        dense = np.pad(rows[:, shared].toarray(), ((0, 0), (0, 2)))
+        dense[:, side - 2] = np.sqrt(np.maximum(1 - np.einsum("ij,ij->i", dense, dense), 0))
+        yield dense
 
 
 def load_task(name, *overrides, split="test"):

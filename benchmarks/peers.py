@@ -10,10 +10,12 @@ import warnings
 import numpy as np
 import tomotopy
 import torch
-from gensim.models import Doc2Vec, Word2Vec
+from gensim.corpora import Dictionary
+from gensim.matutils import corpus2dense
+from gensim.models import Doc2Vec, LdaMulticore, LsiModel, TfidfModel, Word2Vec
 from gensim.models.doc2vec import TaggedDocument
 from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from docvecs import DocVectorizer, NoKnownWordsWarning
@@ -88,6 +90,30 @@ class GensimSkipgram(Peer):
         )
 
 
+class GensimLsi(Peer):
+    def bags(self, texts):
+        return [self.dictionary.doc2bow(self.words(text)) for text in texts]
+
+    def fit(self, texts):
+        self.dictionary = Dictionary([self.corpus.vocabulary.words])
+        bags = self.bags(texts)
+        self.weights = TfidfModel(bags, **self.settings)
+        self.model = LsiModel(self.weights[bags], self.dim, self.dictionary, dtype=np.float32, random_seed=self.seed)
+
+    def encode(self, texts):
+        return corpus2dense(self.model[self.weights[self.bags(texts)]], self.dim).T
+
+
+class GensimLda(GensimLsi):
+    def fit(self, texts):
+        self.dictionary, workers = Dictionary([self.corpus.vocabulary.words]), torch.get_num_threads()
+        common = {"random_state": self.seed, "eval_every": None}
+        self.model = LdaMulticore(self.bags(texts), self.dim, self.dictionary, workers, **common, **self.settings)
+
+    def encode(self, texts):
+        return self.model.inference(self.bags(texts))[0] - self.model.alpha
+
+
 class TfIdf(Peer):
     def fit(self, texts):
         self.model = TfidfVectorizer(analyzer=self.words, sublinear_tf=True, dtype=np.float32).fit(texts)
@@ -98,19 +124,24 @@ class TfIdf(Peer):
 
 class Lsa(TfIdf):
     def fit(self, texts):
-        weights = TfidfVectorizer(analyzer=self.words, dtype=np.float32, **self.settings)
-        self.model = make_pipeline(weights, TruncatedSVD(self.dim, random_state=self.seed)).fit(texts)
+        words, weights = CountVectorizer(analyzer=self.words, dtype=np.float32), TfidfTransformer(sublinear_tf=True)
+        weights.fit(counts := words.fit_transform(texts))
+        weights.idf_ += self.settings["idf_floor"] - 1
+        svd = TruncatedSVD(self.dim, random_state=self.seed).fit(weights.transform(counts))
+        self.model = make_pipeline(words, weights, svd)
 
 
 class TomotopyLda(Peer):
     def fit(self, texts):
         self.model = tomotopy.LDAModel(k=self.dim, seed=self.seed, alpha=self.settings["alpha"])
-        self.numbers = [self.model.add_doc(words) if words else None for words in map(self.words, texts)]
+        self.model.optim_interval = self.settings["optim_interval"]
+        self.filled = [self.model.add_doc(words) is not None for words in map(self.words, texts)]
         self.model.train(self.settings["iterations"], torch.get_num_threads())
 
     def fitted_vectors(self, texts, places):
-        docs, numbers = self.model.docs, (self.numbers[place] for place in places)
-        return np.stack([np.zeros(self.dim) if at is None else docs[at].get_topic_dist() for at in numbers])
+        vectors = np.zeros((len(texts), self.dim))
+        vectors[self.filled] = [document.get_topic_dist() for document in self.model.docs]
+        return vectors[places]
 
     def encode(self, texts):
         vectors, words = np.zeros((len(texts), self.dim)), [self.words(text) for text in texts]
@@ -120,12 +151,17 @@ class TomotopyLda(Peer):
         return vectors
 
 
+def fit_seconds(peer, task, clock=time.perf_counter):
+    texts, started = task.texts(task.fitted), clock()
+    peer.fit(texts)
+    return clock() - started
+
+
 def measure(peer, task, probe=False, clock=time.perf_counter):
     """Scores, with the seconds to fit and to encode the queries."""
-    fitted, queries = task.texts(task.fitted), task.texts(task.queries)
-    started = clock()
-    peer.fit(fitted)
-    between = clock()
+    times = {"fit": fit_seconds(peer, task, clock)}
+    queries, started = task.texts(task.queries), clock()
     encoded = peer.encode(queries)
-    times = {"fit": between - started, "encode": clock() - between}
-    return task.scores(peer.fitted_vectors(fitted, np.searchsorted(task.fitted, task.gallery)), encoded, probe) | times
+    times["encode"] = clock() - started
+    gallery = peer.fitted_vectors(task.texts(task.fitted), np.searchsorted(task.fitted, task.gallery))
+    return task.scores(gallery, encoded, probe) | times

@@ -1,18 +1,14 @@
-"""Encodes every corpus with all-MiniLM-L6-v2 once, into the cache. It is a peer, and no part of docvecs."""
+"""Encodes a corpus with all-MiniLM-L6-v2 once, into the cache. It is a peer, and no part of docvecs."""
 
 import time
-from dataclasses import replace
 
 import numpy as np
 import torch
 
-from benchmarks.corpora import load_task
 from docvecs.data.cache import cache_root, cached, key_of
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 MAX_TOKENS = 256  # the model's own limit
-IMDB_SAMPLE = 4_000  # reviews from each split; all 50,000 would take longer than all the other corpora together
-CORPORA = ["20ng", "demo", "sst", "r8", "webkb", "reuters", "imdb", "20ng_stemmed"]
 
 
 @torch.inference_mode()
@@ -32,22 +28,10 @@ def encode(texts):
 
 
 def pretrained_vectors(task):
-    """The task as it was encoded, its gallery's and its queries' vectors, and the CPU seconds for the queries."""
-    if task.corpus.name == "imdb":
-        gallery, queries = (np.random.default_rng(0).permutation(rows) for rows in (task.gallery, task.queries))
-        task = replace(task, gallery=gallery[:IMDB_SAMPLE], queries=queries[:IMDB_SAMPLE])
+    """The gallery's and the queries' vectors, and the CPU seconds for the queries."""
     parts = []
     for texts in task.texts(task.gallery), task.texts(task.queries):
         folder = cache_root() / f"minilm-{key_of(texts)}"
         cached(folder, lambda draft, texts=texts: np.savez(draft / "vectors.npz", *encode(texts)))
         parts.append(np.load(folder / "vectors.npz"))
-    return task, parts[0]["arr_0"], parts[1]["arr_0"], float(parts[1]["arr_1"])
-
-
-if __name__ == "__main__":
-    for corpus in CORPORA:
-        print(
-            corpus,
-            f"{pretrained_vectors(load_task(corpus))[-1]:.0f} CPU seconds for the test split",
-            flush=True,
-        )
+    return parts[0]["arr_0"], parts[1]["arr_0"], float(parts[1]["arr_1"])

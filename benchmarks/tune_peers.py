@@ -1,13 +1,20 @@
-"""Chooses each peer's settings by MAP on the validation parts of r8 and 20ng, into peer_settings.json."""
+"""Chooses each peer's settings by MAP on the validation parts of r8 and 20ng, into peer_settings.json.
+
+Name some peers to tune only those.
+"""
 
 import json
+import math
+import sys
 import time
 from pathlib import Path
 
 from benchmarks.corpora import load_task
-from benchmarks.peers import GensimDoc2Vec, GensimSkipgram, Lsa, TomotopyLda, measure
+from benchmarks.peers import GensimDoc2Vec, GensimLda, GensimLsi, GensimSkipgram, Lsa, TomotopyLda, measure
 
 SETTINGS = Path(__file__).with_name("peer_settings.json")
+TUNED_ON = 11_314  # documents
+PASSES = ("epochs", "passes", "iterations")
 CANDIDATES = {
     "pv_dbow": (
         GensimDoc2Vec,
@@ -24,23 +31,34 @@ CANDIDATES = {
         GensimSkipgram,
         [{"epochs": epochs, "sample": sample, "window": 10} for epochs, sample in [(5, 1e-3), (5, 1e-4), (15, 1e-4)]],
     ),
-    "lsa": (Lsa, [{"sublinear_tf": False}, {"sublinear_tf": True}]),
-    "lda": (TomotopyLda, [{"alpha": alpha, "iterations": 300} for alpha in (0.1, 1.0)]),
+    "lsa": (Lsa, [{"idf_floor": 1}, {"idf_floor": 0}]),
+    "tomotopy": (
+        TomotopyLda,
+        [{"alpha": alpha, "optim_interval": every, "iterations": 300} for alpha, every in [(0.1, 10), (1.0, 0)]],
+    ),
+    "lsi": (GensimLsi, [{"smartirs": "nfc"}, {"smartirs": "lfc"}]),
+    "lda": (GensimLda, [{"passes": 5, "alpha": alpha} for alpha in ("symmetric", 0.3)]),
 }
 
 
 def tuned(name, corpus, **common):
-    """The peer at its best settings: those for this corpus if it was tuned on it, or else those for 20ng."""
+    """The peer at its best settings: those for this corpus if it was tuned on it, or else those for 20ng.
+
+    On a corpus larger than that it makes fewer passes, by the rule of docvecs's own models.
+    """
     trials = json.loads(SETTINGS.read_text())[name]
     best = max(trials.get(corpus.name, trials["20ng"]), key=lambda trial: trial["map"])
-    return CANDIDATES[name][0](corpus, **common, **best["settings"])
+    share = min(math.sqrt(TUNED_ON / len(corpus.train_rows)), 1)
+    passes = {key: round(value * share) for key, value in best["settings"].items() if key in PASSES}
+    return CANDIDATES[name][0](corpus, **common, **best["settings"] | passes)
 
 
 def main():
-    trials = {name: {} for name in CANDIDATES}
+    trials = {name: {} for name in sys.argv[1:] or CANDIDATES}
     for corpus in "r8", "20ng":
         task = load_task(corpus, "data.max_words=null", split="val")
-        for name, (peer, candidates) in CANDIDATES.items():
+        for name in trials:
+            peer, candidates = CANDIDATES[name]
             for settings in candidates:
                 scores = measure(peer(task.corpus, **settings), task, clock=time.process_time)
                 trials[name].setdefault(corpus, []).append({"settings": settings, "map": round(scores["map"], 4)})
@@ -51,7 +69,7 @@ def main():
                     f"MAP {scores['map']:.3f}, {scores['fit']:.1f} CPU seconds",
                     flush=True,
                 )
-    SETTINGS.write_text(json.dumps(trials, indent=1) + "\n")
+    SETTINGS.write_text(json.dumps(json.loads(SETTINGS.read_text()) | trials, indent=1) + "\n")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ defaults:
   - trainer: cpu
   - logger: wandb
   - callbacks: default
+  - experiment/_paper: null  # chosen by a recipe, and then the paper's settings for the chosen model
+  - optional experiment/_paper@model: ${experiment/_paper}/${model}
   - experiment: null
   - search: null
   - override hydra/job_logging: none

@@ -3,6 +3,5 @@ _target_: docvecs.data.newsgroups.Newsgroups
 name: 20ng
 tokenizer: sklearn
 max_words: 2000
-min_docs: 3
 metadata: false       # keep headers, footers and quotes
 shuffle_words: false  # destroy word order, to see what a model owes to it

@@ -1,11 +1,12 @@
 # Settings that NVDM and SAVAE share, so that they compare under one budget.
 defaults: [_gradient, _self_]
-epochs_at_10k: 30
-batch_size: 128
-lr: 0.005
+epochs_at_10k: 24
+batch_size: 256
+lr: 0.015
+weight_decay: 0.1
 clip: 1.0
 hidden: [256]
 tf_idf: true       # the encoder reads unit-length tf-idf, and not raw counts
-dropout: 0.2       # the share of a document's distinct words that the encoder does not see in training
+dropout: 0.5       # the share of a document's distinct words that the encoder does not see in training
 length_power: 0.5  # a document's ELBO is divided by its length to this power
 eval_samples: 4    # draws of z for perplexity

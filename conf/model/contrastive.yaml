@@ -1,13 +1,17 @@
+# See docs/contrastive.md.
 defaults: [_gradient, _self_]
 _target_: docvecs.models.contrastive.Contrastive
 name: contrastive
 epochs_at_10k: 20
 batch_size: null        # null: 256, or 512 from 50,000 documents
 lr: 2.0
-temperature: 0.35
+temperature: 0.3
 span_share: 0.25        # the share of documents that are cut into two spans, and not dealt out word by word
-max_pairs: null         # word pairs as features; null: 500,000 from 5 million tokens, and none below
+full_weight_words: 100  # a document whose views have fewer distinct words counts for less; 1: all count alike
+idf_power: 0.5
+longest_phrase: null    # in words; null: 3 from 5 million tokens, and 1 below
+max_phrases: 500000     # of each length
 svd_start: true
-diffuse_below: 6.0e-5   # a corpus with stronger broad themes than this gets a lower lr; null: never
+diffuse_below: 1.2e-4   # a corpus with stronger broad themes gets a lower lr and a higher temperature; null: never
 prototypes: 32          # centres of k-means clusters that draw vectors towards them
-pull: 0.4               # and how strongly
+pull: 0.3               # and how strongly

@@ -3,5 +3,5 @@ _target_: docvecs.models.lda.Lda
 name: lda
 alpha: null  # null: 50 / dim, as in the MLDV paper
 beta: 0.01
-iterations: 300
+iterations: 200
 fold_in_steps: 30

@@ -1,7 +1,6 @@
 """A run's folder: its layout, and claiming one that no other run has."""
 
 import json
-import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from docvecs.atomic import atomic
 from docvecs.errors import DocvecsError
+from docvecs.paths import typed_path
 from docvecs.progress import log
 
 FORMAT_VERSION = 1
@@ -32,11 +32,6 @@ _BEGINNINGS = [
     "run.json",
     "config.yaml",
 ]
-
-
-def typed_path(path: object) -> Path:
-    # pathlib's own raises at a name that starts with ~ and is no user's.
-    return Path(os.path.expanduser(str(path)))  # noqa: PTH111
 
 
 def dated(name: str) -> str:

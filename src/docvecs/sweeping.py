@@ -23,7 +23,8 @@ from hydra.types import HydraContext
 from docvecs.config import Config, build
 from docvecs.errors import DocvecsError
 from docvecs.grid import Grid, Point, literal, name_of
-from docvecs.run_folder import RunFolder, dated, numbered, typed_path
+from docvecs.paths import typed_path
+from docvecs.run_folder import RunFolder, dated, numbered
 from docvecs.trainers import is_distributed
 
 _SETTINGS = ("model", "data", "seed", "test", "callbacks", "trainer")  # all that can change a result

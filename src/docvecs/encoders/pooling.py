@@ -11,7 +11,7 @@ from docvecs.encoders.base import Encoder
 from docvecs.encoders.table import Table
 from docvecs.text.documents import Documents
 from docvecs.text.key_index import KeyIndex
-from docvecs.text.pairs import count_words_and_pairs
+from docvecs.text.phrases import count_with_phrases
 from docvecs.text.rows import Rows, count_entries
 
 PROTOTYPE_TEMPERATURE = 0.1
@@ -21,44 +21,46 @@ class PoolingEncoder(Encoder):
     """`norm` divides a document's weights by their L1 or L2 norm. `output` is linear, sigmoid or unit."""
 
     kind = "pooling"
-    importance: Tensor  # a factor for each word and pair, such as its idf
-    pairs: Tensor  # the keys of the word pairs, whose rows follow those of the words
+    importance: Tensor  # a factor for each word and phrase, such as its idf
+    phrases: Tensor  # the keys of the phrases, whose rows follow those of the words
     prototypes: Tensor  # unit vectors; `pull` times those nearest to a unit output are added to it
 
     def __init__(
         self,
         n_words: int,
         dim: int,
-        n_pairs: int = 0,
+        n_phrases: int = 0,
+        longest_phrase: int = 1,
         log_counts: bool = False,
         norm: int | None = None,
         output: str = "linear",
         n_prototypes: int = 0,
         pull: float = 0.0,
     ) -> None:
-        super().__init__(n_words=n_words, dim=dim, n_pairs=n_pairs, log_counts=log_counts, norm=norm)
-        self.settings |= {"output": output, "n_prototypes": n_prototypes, "pull": pull}
+        super().__init__(n_words=n_words, dim=dim, n_phrases=n_phrases, longest_phrase=longest_phrase)
+        self.settings.update(log_counts=log_counts, norm=norm, output=output, n_prototypes=n_prototypes, pull=pull)
+        self.longest_phrase = longest_phrase
         self.log_counts, self.norm, self.output, self.pull = log_counts, norm, output, pull
         self.register_buffer("prototypes", torch.zeros(n_prototypes, dim))
-        self.table = Table(torch.empty(n_words + n_pairs, dim))
-        self.register_buffer("importance", torch.ones(n_words + n_pairs))
-        self.register_buffer("pairs", torch.zeros(n_pairs, dtype=torch.int64))
+        self.table = Table(torch.empty(n_words + n_phrases, dim))
+        self.register_buffer("importance", torch.ones(n_words + n_phrases))
+        self.register_buffer("phrases", torch.zeros(n_phrases, dtype=torch.int64))
         self.bias = nn.Parameter(torch.zeros(dim)) if output == "sigmoid" else None
 
     @cached_property
-    def _pair_index(self) -> KeyIndex:
-        return KeyIndex(self.pairs.cpu().numpy())
+    def _phrase_index(self) -> KeyIndex:
+        return KeyIndex(self.phrases.cpu().numpy())
 
     def count(self, documents: Documents) -> Rows:
-        if not len(self.pairs):
+        if not len(self.phrases):
             return documents.counts
         return self.count_parts(documents.tokens, documents.tokens.owners, len(documents))
 
     def count_parts(self, tokens: Rows, parts: np.ndarray, n_parts: int) -> Rows:
         """A bag of features for each part, given the part that each token is in."""
-        if not len(self.pairs):
+        if not len(self.phrases):
             return count_entries(parts, tokens.ids, n_parts)
-        return count_words_and_pairs(tokens, parts, n_parts, self._pair_index, self.n_words)
+        return count_with_phrases(tokens.ids, parts, n_parts, self._phrase_index, self.n_words, self.longest_phrase)
 
     def weigh(self, counts: Rows) -> Rows:
         weights = 1 + np.log(counts.values) if self.log_counts else counts.values

@@ -95,11 +95,11 @@ class GradientModel(DocumentModel):
 
     def prepare(self, documents: Documents, n_words: int) -> None:
         self.n_rows = len(documents)  # a model whose batches are not of documents changes this in `build`
-        self.lr_factor = 1.0  # and one that fits its step size to the corpus, this
+        self.lr_factor = self.epoch_factor = 1.0  # and one that fits its schedule to the corpus, these
         super().prepare(documents, n_words)
         # A larger corpus needs more steps, but fewer passes.
         factor = min(math.sqrt(REFERENCE_CORPUS / len(documents)), MAX_EPOCH_FACTOR)
-        epochs = self.epochs or max(self.epochs_at_10k * factor, 1)
+        epochs = self.epochs or max(self.epochs_at_10k * factor * self.epoch_factor, 1)
         self.steps_per_epoch = math.ceil(self.n_rows / self.batch_size)
         self.total_steps = math.ceil(epochs * self.steps_per_epoch)
 

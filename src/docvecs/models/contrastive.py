@@ -18,15 +18,16 @@ from docvecs.encoders.table import Table, pool
 from docvecs.models.base import GradientModel
 from docvecs.models.lsi import singular_vectors
 from docvecs.models.weighting import idf
-from docvecs.text.pairs import common_pairs
+from docvecs.text.phrases import common_phrases
 from docvecs.text.rows import Rows
 
 SAMPLE_DOCUMENTS = 12_000  # for the SVD, the rotation and the prototypes
-SAMPLE_TOKENS = 25_000_000  # for counting pairs and idf
-MIN_TOKENS_FOR_PAIRS = 5_000_000
-MIN_PAIR_COUNT = 5
+SAMPLE_TOKENS = 25_000_000  # for counting phrases and idf
+MIN_TOKENS_FOR_PHRASES = 5_000_000
+MIN_PHRASE_COUNT = 5
 COMPONENTS_FOR_STRUCTURE = 20
 MIN_LR_FACTOR = 0.01
+SHORT_TEXT = 40  # distinct words
 
 
 @dataclass(eq=False, kw_only=True)
@@ -34,25 +35,31 @@ class Contrastive(GradientModel):
     batch_size: int | None  # type: ignore[assignment]
     temperature: float
     span_share: float
-    max_pairs: int | None
+    full_weight_words: int
+    longest_phrase: int | None
+    max_phrases: int
+    idf_power: float
     svd_start: bool
     diffuse_below: float | None
     prototypes: int
     pull: float
 
-    may_be_zero = GradientModel.may_be_zero | {"span_share", "max_pairs", "prototypes"}
+    may_be_zero = GradientModel.may_be_zero | {"span_share", "idf_power", "prototypes"}
 
     def build(self) -> None:
         n_documents, n_tokens = len(self.documents), self.documents.lengths.sum()
         self.batch_size = self.batch_size or (256 if n_documents < 50_000 else 512)
         counted = self.documents.sample(SAMPLE_TOKENS, self.rng)
-        # Pairs are rare, so it takes a large corpus to learn more from them than noise.
-        max_pairs = 500_000 * (n_tokens >= MIN_TOKENS_FOR_PAIRS) if self.max_pairs is None else self.max_pairs
-        pairs = common_pairs(counted, max_pairs, MIN_PAIR_COUNT) if max_pairs else np.zeros(0, np.int64)
+        # Phrases are rare, so it takes a large corpus to learn more from them than noise.
+        longest = self.longest_phrase or (3 if n_tokens >= MIN_TOKENS_FOR_PHRASES else 1)
+        phrases = common_phrases(counted.tokens, self.n_words, longest, self.max_phrases, MIN_PHRASE_COUNT)
         n_prototypes = min(self.prototypes, n_documents // 10)
-        encoder = PoolingEncoder(self.n_words, self.dim, len(pairs), True, 2, "unit", n_prototypes, self.pull)
-        encoder.pairs = torch.from_numpy(pairs)
-        encoder.importance = idf(map(encoder.count, counted.chunks()), self.n_words + len(pairs))
+        encoder = PoolingEncoder(
+            self.n_words, self.dim, len(phrases), longest, True, 2, "unit", n_prototypes, self.pull
+        )
+        encoder.phrases = torch.from_numpy(phrases)
+        rarity = idf(map(encoder.count, counted.chunks()), self.n_words + len(phrases))
+        encoder.importance = rarity**self.idf_power
         self.encoder: PoolingEncoder = encoder
         self.sample = counted.sample(SAMPLE_DOCUMENTS * n_tokens / n_documents, self.rng)
         encoder.table = Table(self._start(), sparse=True)
@@ -68,8 +75,9 @@ class Contrastive(GradientModel):
         # The variance of the cosine of two documents, along the leading axes after the mean's. Where it is
         # high, a few broad themes dominate, and spreading documents evenly, as the loss does, would cut them up.
         structure = float(variances[1:COMPONENTS_FOR_STRUCTURE].square().sum())
+        structure *= min(words.lengths.mean() / SHORT_TEXT, 1)  # in short texts, function words alone raise it
         if self.diffuse_below and structure > self.diffuse_below:
-            self.lr_factor = max((self.diffuse_below / structure) ** 1.5, MIN_LR_FACTOR)
+            self.lr_factor = max(float(self.diffuse_below / structure) ** 2, MIN_LR_FACTOR)
         return start
 
     def views(self, tokens: Rows) -> Rows:
@@ -83,10 +91,11 @@ class Contrastive(GradientModel):
 
     def info_nce(self, views: Rows) -> Tensor:
         first, second = normalize(self.encoder.table.pool(self.encoder.weigh(views))).chunk(2)
-        logits = linear(first / self.temperature, second)
+        logits = linear(first / (self.temperature * self.lr_factor**-0.15), second)  # up to twice as soft
         losses = (logits.logsumexp(0) + logits.logsumexp(1)) / 2 - logits.diagonal()
-        whole = self.tensor((views.lengths > 0).reshape(2, -1).all(0))  # a short text may leave a view empty
-        return (losses * whole).sum() / whole.sum().clamp(min=1)
+        # Short views can be matched only by learning them by heart, and an empty one not at all.
+        weights = self.tensor(np.minimum(views.lengths.reshape(2, -1).min(0), self.full_weight_words))
+        return (losses * weights).sum() / weights.sum().clamp(min=1)
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         return {"loss": self.info_nce(self.views(self.documents.take(rows).tokens))}

@@ -14,6 +14,7 @@ from docvecs.models.base import GradientModel
 from docvecs.text.rows import Rows, count_entries
 
 MIN_KEPT_TOKENS = 200_000
+LONG_DOCUMENT = 180  # tokens
 
 
 @dataclass(eq=False, kw_only=True)
@@ -25,6 +26,8 @@ class NegativeSamplingModel(GradientModel):
 
     def build_outputs(self) -> None:
         counts = self.documents.word_counts(self.n_words)
+        # More passes over short documents only learn them by heart.
+        self.epoch_factor = float(np.clip(self.documents.lengths.mean() / LONG_DOCUMENT, 1 / 3, 1))
         self.outputs = Table(torch.zeros(self.n_words, self.dim), sparse=True)
         ratios = self.subsample * counts.sum() / np.maximum(counts, 1)
         self.keep = np.minimum(np.sqrt(ratios) + ratios, 1).astype(np.float32)  # word2vec's rule

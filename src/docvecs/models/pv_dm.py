@@ -1,5 +1,6 @@
 """PV-DM (Le and Mikolov, 2014): a document's own vector plus the mean of a word's neighbours predicts it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,13 +11,17 @@ from docvecs.encoders.table import Table
 from docvecs.models.paragraph_vectors import ParagraphVectors
 from docvecs.models.positions import choose_positions
 
+MIN_POSITIONS = 8  # for each document, on average
+
 
 @dataclass(eq=False, kw_only=True)
 class PvDm(ParagraphVectors):
-    positions: int | None
+    position_share: float
 
     def build(self) -> None:
         super().build()
+        average = math.ceil(self.position_share * self.documents.lengths.mean())
+        self.positions = max(average, MIN_POSITIONS) if self.position_share < 1 else None
         self.contexts = Table(self.normal(self.n_words, self.dim, std=0.01), sparse=True)
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:

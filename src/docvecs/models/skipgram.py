@@ -25,3 +25,9 @@ class Skipgram(NegativeSamplingModel):
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         return {"loss": self.negative_sampling(self.encoder.table.pick(rows), self.pairs.take(rows))}
+
+    def finish(self) -> None:
+        # What all documents share would otherwise make up most of every cosine.
+        counts, vectors = self.tensor(self.documents.word_counts(self.n_words)), self.encoder.table.weight.data
+        if len(self.documents) > self.dim:
+            vectors -= counts @ vectors / counts.sum()

@@ -40,7 +40,7 @@ class VariationalModel(LikelihoodModel):
         self.encoder: MlpEncoder = MlpEncoder(self.n_words, self.dim, self.hidden, self.tf_idf, self.tf_idf)
         nn.init.normal_(self.encoder.table.weight, std=0.01)
         if self.tf_idf:
-            self.encoder.importance = idf((chunk.counts for chunk in self.documents.chunks()), self.n_words)
+            self.encoder.importance = idf((chunk.counts for chunk in self.documents.chunks()), self.n_words, 1)
         self.decoder = self.make_decoder()
         self.decoder.bias.data = log_unigram(self.documents, self.n_words)
 

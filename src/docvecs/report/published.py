@@ -2,7 +2,14 @@
 
 from typing import Any
 
-# Zhang and Wang, Table 2: accuracy in percent. Its 20 Newsgroups is approximated by 20ng_stemmed.
+# Zhang and Wang, Table 1: classes, words, training and test documents. 20ng_stemmed approximates its 20 Newsgroups.
+MLDV_TABLE_1 = {
+    "r8": (8, 14_477, 5_449, 2_165),
+    "20ng_stemmed": (20, 7_298, 11_218, 7_459),
+    "webkb": (4, 7_235, 2_752, 1_370),
+    "sst": (5, 17_969, 9_645, 2_206),
+}
+# Their Table 2: accuracy in percent.
 MLDV_COLUMNS = [
     *((corpus, dim) for corpus in ("r8", "20ng_stemmed", "webkb") for dim in (50, 200)),
     ("sst", 100),

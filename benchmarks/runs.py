@@ -1,0 +1,72 @@
+"""Resumable experiments, whole processes, and figures over seeds."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import fmean, stdev
+from tempfile import TemporaryFile
+
+from docvecs.atomic import atomic
+from docvecs.grid import Grid
+from docvecs.sweeping import Sweep
+
+OUT = Path("runs/benchmarks")
+SEEDS = "seed=0,1,2"
+SCRIPT = [sys.executable, Path(__file__).parent.parent / "train.py"]
+COMMAND = [Path(sys.executable).with_name("docvecs")]
+
+
+def runs(folder, *overrides):
+    """The outcomes of `train.py -m` with these options. Finished runs are read back, and not repeated."""
+    grid = Grid("train", ["logger=none", *overrides, f"out={OUT / folder}"])
+    outcomes = Sweep(grid).run(grid.points(list(grid.axes)))
+    if any(outcome.error for outcome in outcomes):
+        sys.exit(1)
+    return outcomes
+
+
+def remembered(name, compute):
+    """The same for a peer's figures."""
+    if not (path := OUT / "peers" / f"{name}.json").exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic(path) as draft:
+            draft.write_text(json.dumps(compute()))
+    return json.loads(path.read_text())
+
+
+def mean(outcomes, key):
+    return fmean(outcome.metrics[key] for outcome in outcomes)
+
+
+def spread(outcomes, key, form=".3f", scale=1):
+    """The mean, with the standard deviation if there are several seeds."""
+    values = [outcome.metrics[key] * scale for outcome in outcomes if key in outcome.metrics]
+    if not values:
+        return ""
+    return f"{fmean(values):{form}}" + (f" ± {stdev(values):{form}}" if len(values) > 1 else "")
+
+
+def run_process(*command, **environment):
+    """Its seconds, and its peak resident memory in GB, which includes the pages of mapped files."""
+    started = time.perf_counter()
+    with TemporaryFile("w+") as output:
+        process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            output.seek(0)
+            sys.exit(output.read())
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+
+
+def metrics_of(folder):
+    return json.loads(Path(folder, "metrics.json").read_text())
+
+
+def publish(name, *sections):
+    """Print a benchmark's tables, and keep them beside its runs."""
+    OUT.mkdir(parents=True, exist_ok=True)
+    (OUT / f"{name}.md").write_text(text := "\n\n".join(sections) + "\n", "utf-8")
+    print(f"\n{text}\nSaved as {OUT / name}.md")

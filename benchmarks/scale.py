@@ -1,0 +1,59 @@
+"""From files to metrics on the synthetic corpus, at a tenth of RCV1's size and at the whole of it."""
+
+import argparse
+from tempfile import TemporaryDirectory
+
+from benchmarks.runs import SCRIPT, metrics_of, publish, run_process
+from benchmarks.synthetic import RCV1_DOCUMENTS, rcv1_folder
+from benchmarks.targets import judge, table
+from docvecs.run_folder import RunFolder
+
+RUNS = {
+    "default": [],  # first, so that it reads and tokenises
+    "savae, one epoch": ["model=savae", "model.epochs=1", "callbacks=none"],
+    "lsi": ["model=lsi", "test=false", *(f"callbacks.{name}=null" for name in ("clusters", "probe", "halves"))],
+}
+STEPS = ["prepare", "fit", "encode", "evaluate"]
+
+
+def measure(n_documents):
+    with TemporaryDirectory() as folder:
+        places = {"DOCVECS_DATA": str(rcv1_folder(n_documents)), "DOCVECS_CACHE": folder}
+        corpus = ["data=rcv1", "data.name=synthetic", f"data.test_size={10_000 * n_documents // RCV1_DOCUMENTS}"]
+        for number, (name, options) in enumerate(RUNS.items()):
+            seconds, peak = run_process(*SCRIPT, *corpus, *options, f"out={folder}/{number}", **places)
+            figures = metrics_of(f"{folder}/{number}") | {"seconds": seconds, "peak": peak}
+            if (history := RunFolder.open(f"{folder}/{number}").read_table("history")) is not None:
+                figures["time/epoch"] = figures["time/fit"] / history["epoch"][-1]
+            print(n_documents, name, figures, flush=True)
+            yield name, figures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--documents", type=int, default=RCV1_DOCUMENTS)
+    size = parser.parse_args().documents
+    small, large = dict(measure(size // 10)), dict(measure(size))
+    rows = [
+        [f"{n:,}", name, *(f"{each[f'time/{step}']:.1f}" for step in STEPS), f"{each['seconds']:.0f}"]
+        + [f"{each['peak']:.2f}", *(f"{each[key]:.3f}" if key in each else "" for key in ("val/map", "test/map"))]
+        for n, measured in [(size // 10, small), (size, large)]
+        for name, each in measured.items()
+    ]
+    header = ["synthetic documents", "model", *(f"{step}, s" for step in STEPS), "whole, s", "peak, GB"]
+    publish("scale", table([*header, "validation MAP", "test MAP"], rows))
+    default, savae, lsi = RUNS
+    growth = [(default, "prepare"), (default, "epoch"), (default, "encode"), (savae, "epoch"), (savae, "encode")]
+    judge(
+        [
+            ("default: minutes", large[default]["seconds"] / 60, "<=", 15),
+            ("default: MAP against LSA's", large[default]["val/map"], ">=", large[lsi]["val/map"]),
+            ("savae: minutes an epoch", large[savae]["time/epoch"] / 60, "<=", 5),
+            *((f"{name}: peak GB", large[name]["peak"], "<=", 3) for name in (default, savae)),
+            *((f"{n}: growth of {s}", large[n][f"time/{s}"] / small[n][f"time/{s}"], "<=", 11) for n, s in growth),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    main()

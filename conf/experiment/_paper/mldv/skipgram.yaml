@@ -1,0 +1,2 @@
+subsample: 1.0e-3
+epochs: 15

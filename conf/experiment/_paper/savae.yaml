@@ -1,0 +1,2 @@
+# @package _global_
+# savae/ holds the paper's settings for each model. The optimiser's settings and the number of epochs are ours.

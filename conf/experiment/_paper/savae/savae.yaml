@@ -1,0 +1,2 @@
+defaults: [savae/nvdm@_here_, _self_]
+context: 5

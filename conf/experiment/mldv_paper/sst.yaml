@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - override /experiment/_paper: mldv
+  - override /model: mldv
+  - override /data: sst
+model:
+  dim: 100

@@ -1,0 +1,5 @@
+# @package _global_
+defaults:
+  - override /experiment/_paper: mldv
+  - override /model: mldv
+  - override /data: webkb

@@ -1,0 +1,5 @@
+# @package _global_
+defaults:
+  - override /experiment/_paper: savae
+  - override /model: savae
+  - override /data: 20ng

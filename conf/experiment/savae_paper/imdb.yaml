@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - override /experiment/_paper: savae
+  - override /model: savae
+  - override /data: imdb
+model:
+  dim: 100

@@ -1,0 +1,106 @@
+"""Each metric against a case worked by hand, and against scikit-learn where it has the same one."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+from sklearn.metrics import average_precision_score
+
+from docvecs.metrics.clusters import Clusters
+from docvecs.metrics.perplexity import Perplexity
+from docvecs.metrics.probe import Probe
+from docvecs.metrics.reciprocal_rank import ReciprocalRank
+from docvecs.metrics.retrieval import RECALL_LEVELS, Retrieval
+from docvecs.text.rows import Rows, offsets_of
+
+
+def labels(*sets):
+    lists = [np.atleast_1d(each) for each in sets]
+    return Rows(np.concatenate(lists).astype(np.int32), offsets_of([len(each) for each in lists]))
+
+
+def at_angles(*degrees):
+    radians = torch.tensor(degrees, dtype=torch.float32).deg2rad()
+    return torch.stack([radians.cos(), radians.sin()], 1)
+
+
+def computed(metric, *arguments):
+    metric.update(*arguments)
+    return metric.compute()
+
+
+def test_retrieval():
+    gallery = at_angles(*range(5, 125, 10)) * torch.arange(1, 13)[:, None]
+    scores = computed(Retrieval(gallery, labels(0, 1, 0, *[1] * 8, 0)), at_angles(0), labels(0))
+    assert scores["map"] == pytest.approx((1 + 2 / 3 + 3 / 12) / 3)  # relevant at ranks 1, 3 and 12
+    assert scores["precision_at_10"] == pytest.approx(0.2)
+    curve = dict(zip(RECALL_LEVELS, scores["curve"].tolist(), strict=True))
+    assert [curve[0.33], curve[0.34], curve[0.67], curve[1]] == pytest.approx([1, 2 / 3, 1 / 4, 1 / 4])
+
+
+def test_relevance_is_the_jaccard_similarity_of_label_sets():
+    scores = computed(Retrieval(at_angles(10, 20, 30), labels([0], [2], [0, 1])), at_angles(0), labels([0, 1]))
+    # Relevances 1/2, 0 and 1 give the precisions 1/2, 1/4 and 1/2.
+    assert scores["map"] == pytest.approx((1 / 2 * 1 / 2 + 1 * 1 / 2) / (3 / 2))
+    assert scores["precision_at_10"] == pytest.approx(1 / 2)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_query_of_zeros_scores_chance_in_any_order(order):
+    gallery = Retrieval(at_angles(*range(20)), labels(*([0] * 5 + [1] * 15)[::order]))
+    scores = computed(gallery, torch.zeros(1, 2), labels(0))
+    assert [scores["map"], scores["precision_at_10"]] == pytest.approx([0.25, 0.25])
+
+
+def test_map_is_scikit_learns_with_ties_and_several_updates():
+    rng = np.random.default_rng(0)
+    angles, classes = rng.integers(1, 30, 200) * 5, rng.integers(3, size=200)
+    metric = Retrieval(at_angles(*angles), labels(*classes))
+    for label in range(3):
+        metric.update(at_angles(0), labels(label))
+    expected = [average_precision_score(classes == label, -angles) for label in range(3)]
+    assert metric.compute()["average_precisions"].tolist() == pytest.approx(expected)
+
+
+def test_clusters():
+    # The centroids lie at 0, 90 and 180 degrees, and their points 60, 0 and 0 degrees from them.
+    scores = computed(Clusters(), at_angles(-60, 60, 90, 180), labels(4, 4, 7, 9))
+    ratios = [0.5 / 1, 0.5 / 1, 0.5 / 2]
+    near = 1 - math.cos(math.radians(30))
+    silhouettes = [((1.5 - 0.5) / 1.5 + (near - 0.5) / 0.5) / 2, 1, 1]
+    expected = {
+        "davies_bouldin": np.mean(ratios),
+        "davies_bouldin_std": np.std(ratios),
+        "dunn": 1 / 0.5,
+        "silhouette": np.mean(silhouettes),
+        "silhouette_std": np.std(silhouettes),
+    }
+    assert {key: float(value) for key, value in scores.items()} == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_centroid_is_the_mean_of_the_vectors_as_they_are():
+    scores = computed(Clusters(), torch.tensor([[3.0, 0], [0, 4], [-1, 0]]), labels(0, 0, 1))
+    assert scores["dunn"] == pytest.approx((1 + 3 / 5) / ((2 / 5 + 1 / 5) / 2))
+
+
+def test_perplexity_in_both_conventions():
+    log_likelihoods = torch.tensor([1 * math.log(1 / 2), 3 * math.log(1 / 32), -5])
+    scores = computed(Perplexity(), log_likelihoods, torch.tensor([1, 3, 0]))
+    assert scores["perplexity_per_document"] == pytest.approx((2 * 32) ** (1 / 2))
+    assert scores["perplexity_per_token"] == pytest.approx((2 * 32**3) ** (1 / 4))
+
+
+def test_reciprocal_rank():
+    # The first is found first and the second third. The last is zeros, so any of the three ranks is as likely.
+    queries = torch.cat([at_angles(0, 100), torch.zeros(1, 2)])
+    score = computed(ReciprocalRank(), queries, at_angles(10, -40, 90))
+    assert score == pytest.approx((1 + 1 / 3 + (1 + 1 / 2 + 1 / 3) / 3) / 3)
+
+
+def test_the_probe():
+    probe = Probe(at_angles(*range(-10, 10), *range(80, 100)), labels(*[0] * 20, *[1] * 20))
+    scores = computed(probe, at_angles(5, 85, 20, 70), labels(0, 1, 1, [0, 1]))
+    assert probe.cross_validated == 1
+    assert scores["right"].tolist() == [True, True, False, True]
+    assert scores["accuracy"] == 0.75

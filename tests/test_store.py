@@ -1,0 +1,77 @@
+"""The token store, phrases and the cache."""
+
+import os
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from planted import planted
+from sklearn.feature_extraction.text import CountVectorizer
+
+from docvecs.data.cache import cached
+from docvecs.text.key_index import KeyIndex
+from docvecs.text.phrases import common_phrases, count_with_phrases
+from docvecs.text.rows import Rows, offsets_of
+from docvecs.text.store import build_store, open_store
+from docvecs.text.tokenizer import Tokenizer
+from docvecs.text.vocabulary import WordLimits
+
+
+def test_the_store_holds_scikit_learns_counts_under_the_training_vocabulary(tmp_path):
+    texts = [*planted(60)[0], "", "Only in the TEST split: common1, common1"]
+    is_training = np.arange(len(texts)) < 50
+    parts = [pl.Series(texts[:7]), pl.Series(texts[7:])]
+    build_store(parts, Tokenizer("sklearn"), WordLimits(None, 5, 1), is_training, tmp_path)
+    vocabulary, documents = open_store(tmp_path)
+    theirs = CountVectorizer(min_df=5).fit(texts[:50])
+    assert sorted(vocabulary.words) == list(theirs.get_feature_names_out())
+    expected = theirs.transform(texts).toarray()[:, [theirs.vocabulary_[word] for word in vocabulary.words]]
+    assert np.array_equal(documents.counts.matrix(len(vocabulary)).toarray(), expected)
+    in_order = [vocabulary.words[id] for id in documents.take(np.array([3])).tokens.ids]
+    assert in_order == [word for word in texts[3].split() if word in theirs.vocabulary_]
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.lists(st.lists(st.integers(0, 2), max_size=12), min_size=1, max_size=6))
+def test_phrases_are_the_common_n_grams(texts):
+    def n_grams(text):
+        return Counter(tuple(text[at : at + n]) for n in (1, 2, 3) for at in range(len(text) - n + 1))
+
+    tokens = Rows(np.array([word for text in texts for word in text], np.int32), offsets_of(list(map(len, texts))))
+    keys = common_phrases(tokens, 3, longest=3, limit=100, min_count=2)
+    features = [(0,), (1,), (2,)]
+    for key in keys.tolist():
+        features.append((*features[key >> 32], key & 0xFFFFFFFF))
+    overall = sum(map(n_grams, texts), Counter())
+    assert set(features[3:]) == {gram for gram, count in overall.items() if len(gram) > 1 and count >= 2}
+    bags = count_with_phrases(tokens.ids, tokens.owners, len(texts), KeyIndex(keys), 3, 3)
+    assert bags.matrix(len(features)).toarray().tolist() == [[n_grams(t)[gram] for gram in features] for t in texts]
+
+
+def test_a_failed_build_leaves_no_cache(tmp_path):
+    def fill_the_disk(folder):
+        (folder / "half").write_text("half")
+        raise OSError("No space left on device")
+
+    with pytest.raises(OSError, match="No space"):
+        cached(tmp_path / "store", fill_the_disk)
+    assert {path.name for path in tmp_path.iterdir()} <= {"store.lock"}
+
+
+def test_of_two_processes_one_builds_the_cache_and_both_read_it(tmp_path):
+    program = """
+import os, pathlib, time
+from docvecs.data.cache import cached
+def build(folder):
+    time.sleep(1.5)
+    (folder / "builder").write_text(str(os.getpid()))
+print((cached(pathlib.Path("store"), build) / "builder").read_text())
+"""
+    both = [subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(2)]
+    (builder,) = {int(process.communicate()[0]) for process in both}
+    assert builder in {process.pid for process in both} - {os.getpid()}
