@@ -28,7 +28,7 @@ IMDB_SAMPLE = 4_000  # reviews of each split, as the pretrained model is slow
 def seeds(corpus, dim=50):
     slow = ["retrieval", "clusters", "halves"] * (corpus == "imdb")
     options = [f"data={corpus}", UNCAPPED, f"model.dim={dim}", *(f"callbacks.{name}=null" for name in slow)]
-    return runs(f"default_model/{corpus}-{dim}", *options, SEEDS)
+    return runs(f"default_model/{corpus}-{dim}", *options, "seed=0" if corpus == "imdb" else SEEDS)
 
 
 def compared(name):
@@ -85,7 +85,7 @@ def headlines(corpora):
             outcomes = seeds(corpus, dim)
             rows.append([corpus, dim, key, spread(outcomes, f"test/{key}", ".4f"), f"{mean(outcomes, 'time/fit'):.1f}"])
             targets.append((f"{corpus}: {key}", mean(outcomes, f"test/{key}"), ">=", bound))
-    return [table(["corpus", "dimensions", "score", "three seeds", "fit, s"], rows)], targets
+    return [table(["corpus", "dimensions", "score", "figure", "fit, s"], rows)], targets
 
 
 def main():

@@ -22,7 +22,8 @@ COMMAND = [Path(sys.executable).with_name("docvecs")]
 def runs(folder, *overrides):
     """The outcomes of `train.py -m` with these options. Finished runs are read back, and not repeated."""
     grid = Grid("train", ["logger=none", *overrides, f"out={OUT / folder}"])
-    outcomes = Sweep(grid).run(grid.points(list(grid.axes)))
+    name = dict(override.split("=") for override in overrides if override.startswith(("model=", "model.init=")))
+    outcomes = Sweep(grid).run([name | point for point in grid.points(list(grid.axes))])
     if any(outcome.error for outcome in outcomes):
         sys.exit(1)
     return outcomes

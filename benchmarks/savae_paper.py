@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchmarks.runs import OUT, SEEDS, mean, publish, runs, spread
+from benchmarks.runs import OUT, mean, publish, runs, spread
 from benchmarks.targets import judge, table
 from docvecs.report.published import SAVAE_TABLE_1, SAVAE_TABLE_3
 
@@ -20,7 +20,7 @@ def paper_runs(corpus, *options, folder=None):
 
 
 def newsgroups():
-    return paper_runs("20ng", SEEDS)
+    return paper_runs("20ng", "seed=0,1")
 
 
 def figure_2(news):

@@ -13,7 +13,12 @@ RUNS = {
     "savae, one epoch": ["model=savae", "model.epochs=1", "callbacks=none"],
     "lsi": ["model=lsi", "test=false", *(f"callbacks.{name}=null" for name in ("clusters", "probe", "halves"))],
 }
-STEPS = ["prepare", "fit", "encode", "evaluate"]
+COLUMNS = {f"{step}, s": (f"time/{step}", ".1f") for step in ("prepare", "fit", "encode", "evaluate")} | {
+    "whole, s": ("seconds", ".0f"),
+    "peak, GB": ("peak", ".2f"),
+    "validation MAP": ("val/map", ".3f"),
+    "test MAP": ("test/map", ".3f"),
+}
 
 
 def measure(n_documents):
@@ -35,13 +40,11 @@ def main():
     size = parser.parse_args().documents
     small, large = dict(measure(size // 10)), dict(measure(size))
     rows = [
-        [f"{n:,}", name, *(f"{each[f'time/{step}']:.1f}" for step in STEPS), f"{each['seconds']:.0f}"]
-        + [f"{each['peak']:.2f}", *(f"{each[key]:.3f}" if key in each else "" for key in ("val/map", "test/map"))]
+        [f"{n:,}", name, *(f"{each[key]:{form}}" if key in each else "" for key, form in COLUMNS.values())]
         for n, measured in [(size // 10, small), (size, large)]
         for name, each in measured.items()
     ]
-    header = ["synthetic documents", "model", *(f"{step}, s" for step in STEPS), "whole, s", "peak, GB"]
-    publish("scale", table([*header, "validation MAP", "test MAP"], rows))
+    publish("scale", table(["synthetic documents", "model", *COLUMNS], rows))
     default, savae, lsi = RUNS
     growth = [(default, "prepare"), (default, "epoch"), (default, "encode"), (savae, "epoch"), (savae, "encode")]
     judge(

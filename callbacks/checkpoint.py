@@ -39,14 +39,14 @@ class Checkpoint(Callback):
     def note(self, number: int) -> None:
         self.signal = number  # the step in progress finishes first, so that the weights are whole
 
-    def on_train_start(self, trainer: Trainer, *_: Any) -> None:  # type: ignore[override]
+    def on_train_start(self, trainer: Trainer, *_: Any) -> None:
         self._started = time.monotonic()
         self._due = self._started + self.every_seconds
         self._listening.enter_context(on_stop_signal(self.note))
         if trainer.global_step:
             log.info(f"Going on from step {trainer.global_step:,}")
 
-    def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:  # type: ignore[override]
+    def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:
         agree = trainer.strategy.reduce_boolean_decision
         if not agree(bool(self.signal) or time.monotonic() > self._due, all=False):
             return
@@ -63,7 +63,7 @@ class Checkpoint(Callback):
         with atomic(self.path) as draft:
             trainer.save_checkpoint(draft)
 
-    def on_train_end(self, *_: Any) -> None:  # type: ignore[override]
+    def on_train_end(self, *_: Any) -> None:
         self._listening.close()
 
     on_exception = on_train_end  # type: ignore[assignment]

@@ -19,7 +19,7 @@ class StopOnPerplexity(Callback):
         self.best, self.misses = -math.inf, 0
         self.weights: dict[str, Any] = {}
 
-    def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:  # type: ignore[override]
+    def on_train_batch_end(self, trainer: Trainer, model: Any, *_: Any) -> None:
         step, corpus = trainer.global_step, trainer.datamodule  # type: ignore[attr-defined]
         if step % math.ceil(model.total_steps / CHECKS) and step < model.total_steps:
             return

@@ -30,7 +30,7 @@ class LossLog(Callback):
             disable=not (is_verbose() and trainer.is_global_zero),
         )
 
-    def on_train_batch_end(self, trainer: Trainer, model: Any, outputs: Any, *_: Any) -> None:  # type: ignore[override]
+    def on_train_batch_end(self, trainer: Trainer, model: Any, outputs: Any, *_: Any) -> None:
         step = trainer.global_step
         self._sums.update({name: value.item() for name, value in outputs.items()}, steps=1)
         self._bar.update()
@@ -44,10 +44,10 @@ class LossLog(Callback):
             for logger in trainer.loggers:
                 logger.log_metrics(point, step)
 
-    def on_train_end(self, *_: Any) -> None:  # type: ignore[override]
+    def on_train_end(self, *_: Any) -> None:
         self._bar.close()
 
-    def on_exception(self, *_: Any) -> None:  # type: ignore[override]
+    def on_exception(self, *_: Any) -> None:
         if hasattr(self, "_bar"):
             self._bar.close()
 

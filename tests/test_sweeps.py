@@ -10,6 +10,9 @@ import numpy as np
 import pytest
 import yaml
 from planted import write_planted
+
+from docvecs.config import build, choices, compose, plain
+from docvecs.grid import name_of
 from runs import (  # noqa: F401
     QUICK,
     command,
@@ -22,8 +25,6 @@ from runs import (  # noqa: F401
     wait_for,
     workplace,
 )
-
-from docvecs.grid import name_of
 
 # ruff: noqa: F811
 SWEEP = f"train -m {QUICK} out=sweep"
@@ -159,3 +160,15 @@ def test_submitit_runs_the_jobs_that_are_left(command):
     assert "1 skipped, 1 done" in command(f"{SWEEP} model=lsi seed=0,1 hydra/launcher=submitit_local").out
     assert scores("sweep/seed-1") == pytest.approx(expected)
     assert len(list(Path("sweep/.submitit").glob("*/*result.pkl"))) == 1
+
+
+@pytest.mark.parametrize("recipe", choices("experiment"))
+def test_a_recipe_suits_every_model(recipe):
+    for model in "savae", "nvdm", "pv_dbow", "docnade", "skipgram", "lsi":
+        config = plain(compose([f"experiment={recipe}", f"model={model}"]))
+        assert (build(config, "model").name, config["data"]["name"]) == (model, recipe.rpartition("/")[2])
+
+
+def test_the_savae_papers_recipe_has_its_settings():
+    model = compose(["experiment=savae_paper/20ng"]).model
+    assert (model.name, model.tf_idf, model.context, model.eval_samples) == ("savae", False, 5, 20)

@@ -12,7 +12,7 @@ from torch import Tensor
 
 def is_first_process() -> bool:
     """Known before the processes have met. Without torchrun or Slurm, NODE_RANK tells the machines apart."""
-    return not rank_zero_only.rank and not int(os.environ.get("NODE_RANK", 0))
+    return not rank_zero_only.rank and not int(os.environ.get("NODE_RANK", 0))  # type: ignore[attr-defined]
 
 
 class SharedBatches(DDPStrategy):
@@ -22,7 +22,7 @@ class SharedBatches(DDPStrategy):
         # NCCL cannot reduce the tables' sparse gradients. Buffers are constants that each process computes.
         super().__init__(process_group_backend="gloo", broadcast_buffers=False)
 
-    def training_step(self, rows: np.ndarray) -> dict[str, Tensor]:  # type: ignore[override]
+    def training_step(self, rows: np.ndarray) -> dict[str, Tensor]:
         share = rows[self.global_rank :: self.world_size]
         # A process with no share must still join the others in reducing gradients. Its row weighs nothing.
         parts: Any = super().training_step(share if len(share) else rows[:1])

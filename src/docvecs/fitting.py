@@ -17,7 +17,7 @@ from docvecs.errors import DocvecsError
 from docvecs.models.base import DocumentModel
 from docvecs.text.documents import Documents
 
-QUIET = {
+QUIET: dict[str, Any] = {
     "logger": False,
     "enable_checkpointing": False,
     "enable_progress_bar": False,
@@ -26,7 +26,7 @@ QUIET = {
 
 
 class StopOnNan(Callback):
-    def on_train_batch_end(self, trainer: Trainer, model: Any, outputs: Any, *_: Any) -> None:  # type: ignore[override]
+    def on_train_batch_end(self, trainer: Trainer, model: Any, outputs: Any, *_: Any) -> None:
         if not math.isfinite(loss := outputs["loss"].item()):
             raise DocvecsError(
                 f"The loss became {'NaN' if math.isnan(loss) else 'infinite (next would be NaN)'} at step "

@@ -23,10 +23,10 @@ from docvecs.tracking import dashboards
 
 
 class _EncodingClock(Callback):
-    def on_test_start(self, *_: Any) -> None:  # type: ignore[override]
+    def on_test_start(self, *_: Any) -> None:
         self.started = time.perf_counter()
 
-    def on_test_epoch_end(self, *_: Any) -> None:  # type: ignore[override]
+    def on_test_epoch_end(self, *_: Any) -> None:
         self.ended = time.perf_counter()
 
 

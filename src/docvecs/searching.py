@@ -88,6 +88,7 @@ def _suggest(trial: optuna.Trial, key: str, axis: Override) -> str:
     if not isinstance(interval, IntervalSweep):
         return trial.suggest_categorical(key, list(axis.sweep_string_iterator()))
     low, high, log = interval.start, interval.end, "log" in interval.tags
+    assert low is not None and high is not None  # Hydra's grammar demands both
     if low > high or (log and low <= 0):
         raise DocvecsError(f"{axis.input_line} must go from low to high, and stay above 0 on a log scale.")
     if isinstance(low, int) and isinstance(high, int):

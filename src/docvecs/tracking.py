@@ -71,7 +71,7 @@ class Dashboard(WandbLogger):
         rows = np.sort(np.random.default_rng(0).permutation(known)[: self.extras.map_documents])
         if not len(rows):
             return
-        private = ["id", pl.col("text").str.head(MAX_TEXT)] if self.extras.log_text else []
+        private = [pl.col("id"), pl.col("text").str.head(MAX_TEXT)] if self.extras.log_text else []
         table = corpus.table().with_row_index("row").filter(pl.col("row").is_in(rows.tolist()))
         columns = table.select(pl.col("labels").list.join(", ").alias("label"), "split", "row", *private)
         points = pl.DataFrame(project(vectors[rows]), ["x", "y"], orient="row")

@@ -45,7 +45,8 @@ def train(config: Config) -> tuple[RunFolder, dict[str, float]]:
     if is_distributed(run.config["trainer"]) and not is_first_process():
         run.assist(folder)
         return folder or RunFolder(Path()), {}
-    rank_zero_only.rank = 0  # Slurm also numbers tasks that are runs of their own, and loggers heed it
+    # Slurm also numbers tasks that are runs of their own, and loggers heed it.
+    rank_zero_only.rank = 0  # type: ignore[attr-defined]
 
     with on_stop_signal(interrupt):
         run.prepare()
@@ -114,7 +115,7 @@ class _Run:
         if not (folder and folder.model.exists()):
             # The first process gives the exit status. Lightning would kill it if this one ended in failure.
             with suppress(Interrupted):
-                self._fit([], Checkpoint(folder and folder.checkpoint, self.config["checkpoint_seconds"]))
+                self._fit([], Checkpoint(folder.checkpoint if folder else None, self.config["checkpoint_seconds"]))
 
     def complete(self, folder: RunFolder) -> dict[str, float]:
         """Do whatever the folder still lacks."""

@@ -1,6 +1,6 @@
 # @package _global_
 defaults:
-  - override /experiment/_paper: savae
+  - override /experiment/_paper: savae_imdb
   - override /model: savae
   - override /data: imdb
 model:

@@ -23,7 +23,7 @@ from docvecs.text.vocabulary import Vocabulary, WordLimits
 
 CACHE_VERSION = 1  # raise it when shared code changes what is cached
 MAX_VALIDATION_DOCS = 2_000
-SCHEMA = pl.Schema({"id": pl.String, "text": pl.String, "labels": pl.List(pl.String), "split": pl.String})
+SCHEMA = pl.Schema({"id": pl.String(), "text": pl.String(), "labels": pl.List(pl.String), "split": pl.String()})
 
 
 class Record(NamedTuple):

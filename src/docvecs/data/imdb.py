@@ -22,7 +22,7 @@ class Imdb(Corpus):
 
     def read(self) -> Iterable[pl.DataFrame]:
         reviews = []
-        for name, content in tar_files(*self.sources(), _REVIEW.search):
+        for name, content in tar_files(self.sources()[0], _REVIEW.search):
             ((split, label, stem),) = _REVIEW.findall(name)
             text = content.decode().replace("<br />", "\n")
             reviews.append(Record(f"{split}/{label}/{stem}", text, [] if label == "unsup" else [label], split))

@@ -37,7 +37,7 @@ class Reuters(Corpus):
         return frames(article for article in narrowed if article.labels)
 
     def _articles(self) -> Iterator[Record]:
-        for _, content in tar_files(*self.sources(), lambda name: name.endswith(".sgm")):
+        for _, content in tar_files(self.sources()[0], lambda name: name.endswith(".sgm")):
             for split, number, topics, markup in _ARTICLE.findall(content.decode("latin-1")):
                 parts = re.findall(r"<(?:TITLE|BODY)>([^<]*)", markup) or [markup]
                 text = html.unescape("\n".join(parts)).strip()

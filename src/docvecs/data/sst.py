@@ -27,7 +27,7 @@ class Sst(Corpus):
     def _records(self) -> Iterator[Record]:
         # The MLDV paper trains on the development sentences too.
         for part, split in ("train", "train"), ("dev", "train"), ("test", "test"):
-            ((_, content),) = zip_files(*self.sources(), f"trees/{part}.txt".__eq__)
+            ((_, content),) = zip_files(self.sources()[0], f"trees/{part}.txt".__eq__)
             for number, tree in enumerate(content.splitlines(), 1):
                 text = " ".join(_LEAF.findall(tree.decode()))
                 yield Record(f"{part}/{number}", text, [CLASSES[int(tree[1:2])]], split)

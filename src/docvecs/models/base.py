@@ -132,6 +132,10 @@ class GradientModel(DocumentModel):
 class LikelihoodModel(GradientModel):
     """A model with a perplexity. Its decoder is saved in the run's folder, so that it can be scored again."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.decoder: Any
+
     def make_decoder(self) -> torch.nn.Module:
         """The weights beside the encoder's, with their shapes taken from `self.encoder`."""
         raise NotImplementedError

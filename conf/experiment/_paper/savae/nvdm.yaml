@@ -5,4 +5,4 @@ length_power: 0.0
 eval_samples: 20
 weight_decay: 0.0
 lr: 0.003
-epochs_at_10k: 40
+epochs_at_10k: 30

@@ -1,0 +1,2 @@
+# @package _global_
+# As savae.yaml, but the VAEs keep docvecs's encoder on tf-idf: on raw counts they need far more epochs.

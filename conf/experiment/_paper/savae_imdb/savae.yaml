@@ -1,0 +1,3 @@
+defaults: [savae_imdb/nvdm@_here_, _self_]
+context: 5
+positions: 1
