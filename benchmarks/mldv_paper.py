@@ -3,7 +3,8 @@
 import sys
 
 from benchmarks.corpora import load_task
-from benchmarks.runs import SEEDS, mean, publish, runs, spread
+from benchmarks.peers import GensimSkipgram, measure
+from benchmarks.runs import SEEDS, mean, publish, remembered, runs, spread
 from benchmarks.targets import judge, table
 from docvecs.report.published import MLDV_COLUMNS, MLDV_TABLE_1, MLDV_TABLE_2
 
@@ -20,6 +21,13 @@ def table_1(corpora):
         ours = map(len, (corpus.label_names, corpus.vocabulary, corpus.train_rows, corpus.test_rows))
         rows.append([name, *(f"{n:,} ({paper:,})" for n, paper in zip(ours, MLDV_TABLE_1[name], strict=True))])
     return table(["corpus", "classes", "words", "training", "test"], rows)
+
+
+def hierarchical_softmax():
+    """The paper's own skip-gram, to set beside the table's, which uses negative sampling."""
+    task, settings = load_task("webkb"), {"hs": 1, "negative": 0, "epochs": 50, "window": 10}
+    scores = remembered("webkb hs", lambda: measure(GensimSkipgram(task.corpus, **settings), task, probe=True))
+    return f"gensim's skip-gram with hierarchical softmax, on webkb 50: {100 * scores['accuracy']:.1f}"
 
 
 def main():
@@ -41,7 +49,7 @@ def main():
         rows.append([name, *cells, f"{seconds:.0f}"])
         one_seed += seconds
     header = ["model", *(f"{corpus} {dim}" for corpus, dim in columns), "seconds a seed"]
-    publish("mldv_paper", table_1(corpora), table(header, rows))
+    publish("mldv_paper", table_1(corpora), table(header, rows), hierarchical_softmax())
     judge([*targets, ("one seed of the table, minutes", one_seed / 60, "<=", 60)])
 
 

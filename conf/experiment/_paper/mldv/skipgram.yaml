@@ -1,2 +1,2 @@
 subsample: 1.0e-3
-epochs: 15
+epochs: 50  # the paper's
