@@ -206,7 +206,7 @@ def test_a_named_key_may_come_late(save):
 def test_a_second_file_takes_the_columns_of_the_first(save):
     first = open_documents(save("a.csv", table()))
     path = save("b.csv", "Body,team,text\nshort,sales,other words\n")
-    assert rows_of(path, like=first) == [("1", "short", ["sales"])]
+    assert rows_of(path, like=first.columns) == [("1", "short", ["sales"])]
 
 
 def test_a_folder(save, tmp_path):

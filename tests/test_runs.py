@@ -10,10 +10,10 @@ import polars as pl
 import pytest
 import yaml
 from conftest import ROOT
-from runs import DATA, QUICK, command, contents, run_process, scores, vectors, workplace  # noqa: F401
 
 import docvecs
 from docvecs.run_folder import RunFolder
+from runs import DATA, QUICK, command, contents, run_process, scores, vectors, workplace  # noqa: F401
 
 # ruff: noqa: F811
 AWKWARD = ["Données (1), [final].csv", "a=b~c.csv", "${HOME} 100%.csv", "it's \\${x.csv", "~nobody-has.csv"]
@@ -45,6 +45,10 @@ def test_a_run_prints_only_its_own_messages_and_fills_its_folder():
         ("+model.depth=3", "has no setting model.depth"),
         ("logger.mode=online", "logger.mode needs a logger="),
         ("savae", "key=value"),
+        ("tickets.csv", "data=files data.path=tickets.csv"),
+        ("epochs=2", "Did you mean model.epochs?"),
+        ("data=demo", "Add data=files"),
+        ("data.min_docs=500", "Lower data.min_docs"),
         ("seed=0,1", "Add -m"),
         ("model.dim=fifty", "model.dim must be a whole number"),
         ("model.dim=${nothing}", "nothing"),
@@ -97,6 +101,16 @@ def test_paths_work_as_typed(command, name):
     assert yaml.safe_load(Path(out, "config.yaml").read_text("utf-8"))["data"]["path"] == name
     command("evaluate callbacks=none out=again", f"run={out}")
     assert scores("again")["data/documents"] == scores(out)["data/documents"]
+
+
+def test_encode_takes_the_columns_that_the_run_was_trained_on(command):
+    table = pl.read_csv("train.csv")
+    table.with_columns(subject=table["text"].reverse(), ref=pl.col("id") + "x").write_csv("both.csv")
+    command("train data=files data.path=both.csv data.text=subject data.id=ref model=lsi logger=none out=run")
+    for model in "run", "run/model":
+        command(f"encode {model} both.csv -o again.parquet")
+        assert pl.read_parquet("again.parquet")["id"][0] == "train-0x"
+        np.testing.assert_allclose(pl.read_parquet("again.parquet")["vector"].to_numpy(), vectors("run"), atol=1e-5)
 
 
 def test_a_tilde_is_the_home_folder(command, monkeypatch, tmp_path):

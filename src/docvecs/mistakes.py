@@ -12,6 +12,7 @@ from docvecs.config import Config, choices, compose, flatten, suggestion
 from docvecs.errors import DocvecsError
 
 _GROUP = re.compile("(model|data|experiment|search|logger|trainer|callbacks)=")
+_EXAMPLES = {"train": "model=savae", "evaluate": "run=runs/first"}
 
 
 @contextmanager
@@ -33,6 +34,9 @@ def _explain(error: Exception, name: str, overrides: list[str]) -> str:
             return _no_such_option(found[1], name, overrides)
         if found := re.match("(?:Ambiguous value for argument|Sweep parameters) '(.+)'", message):
             return f"{found[1]} gives several values. Add -m to run each of them."
+    if bare := next((override for override in overrides if "=" not in override and override[:1] != "~"), None):
+        example = f"data=files data.path={bare}" if name == "train" and "." in bare else _EXAMPLES[name]
+        return f"{bare} is no option. Options are written as key=value, as in {example}."
     cause = f" {error.__cause__}" if isinstance(error.__cause__, TypeError) else ""
     return message.splitlines()[0] + cause + " Options are written as key=value; --help lists them."
 
@@ -47,6 +51,11 @@ def _no_such_option(key: str, name: str, overrides: list[str]) -> str:
         known = [*config, "data", "experiment", "search"] if name == "train" else [*config, "data"]
         if "." in key and group in known:
             return f"{key} needs a {group}= that has it. {suggestion(key, choices(group))}"
+        for owner in "model", "data":
+            if key in (config.get(owner) or {}):
+                return f"There is no option {key}. Did you mean {owner}.{key}?"
         return f"There is no option {key}. {suggestion(key, dict.fromkeys(known))}"
+    if group == "data" and key in flatten({group: OmegaConf.to_container(compose(["data=files"]).data)}):
+        return f"{key} is an option of your own files. Add data=files."
     owner = f" for {group}={config[group]['name']}" if group in ("model", "data") else ""
     return f"There is no option {key}{owner}. {suggestion(key, flatten({group: config[group]}))}"

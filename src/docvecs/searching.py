@@ -13,11 +13,13 @@ from hydra.core.override_parser.types import IntervalSweep, Override
 
 from docvecs.errors import DocvecsError
 from docvecs.grid import Point
+from docvecs.progress import log
 from docvecs.settings import check_settings
 from docvecs.sweeping import Outcome, Sweep
 
 REPEATS = ("data", "seed")  # a trial is the mean over these: nobody wants the luckiest seed
 DIGITS = 3
+_NO_SCORES = "A search needs a validation part (data.val_fraction) with labels, or with texts of 40 or more words"
 
 
 @dataclass
@@ -60,6 +62,7 @@ class Search:
         while len(trials) < self.trials:
             asked = [study.ask() for _ in range(min(self.parallel, self.trials - len(trials)))]
             points = [{key: _suggest(trial, key, axis) for key, axis in space.items()} for trial in asked]
+            log.info(f"Trial {len(trials) + 1} of {self.trials}")
             outcomes = iter(sweep.run([point | repeat for point in points for repeat in repeats], test=False))
             for trial, point in zip(asked, points, strict=True):
                 own = [next(outcomes) for _ in repeats]
@@ -78,7 +81,7 @@ class Search:
         for outcome in outcomes:
             if self.metric not in outcome.metrics:
                 others = ", ".join(key for key in outcome.metrics if key.startswith("val/"))
-                way_out = f"Set search.metric to one of: {others}" if others else "Raise data.val_fraction"
+                way_out = f"Set search.metric to one of: {others}" if others else _NO_SCORES
                 raise DocvecsError(f"These runs have no {self.metric}. {way_out}.")
         return fmean(outcome.metrics[self.metric] for outcome in outcomes)
 
@@ -87,11 +90,11 @@ def _suggest(trial: optuna.Trial, key: str, axis: Override) -> str:
     interval = axis.value()
     if not isinstance(interval, IntervalSweep):
         return trial.suggest_categorical(key, list(axis.sweep_string_iterator()))
-    low, high, log = interval.start, interval.end, "log" in interval.tags
+    low, high, on_log_scale = interval.start, interval.end, "log" in interval.tags
     assert low is not None and high is not None  # Hydra's grammar demands both
-    if low > high or (log and low <= 0):
+    if low > high or (on_log_scale and low <= 0):
         raise DocvecsError(f"{axis.input_line} must go from low to high, and stay above 0 on a log scale.")
     if isinstance(low, int) and isinstance(high, int):
-        return str(trial.suggest_int(key, low, high, log=log))
-    rounded = float(f"{trial.suggest_float(key, low, high, log=log):.{DIGITS}g}")  # for names and recipes
+        return str(trial.suggest_int(key, low, high, log=on_log_scale))
+    rounded = float(f"{trial.suggest_float(key, low, high, log=on_log_scale):.{DIGITS}g}")  # for names and recipes
     return str(min(max(rounded, low), high))

@@ -129,7 +129,8 @@ def _new_folder(stem: Path) -> Path:
 
 def _run_numbered(jobs: list[Config], _: object) -> Outcome:
     number = HydraConfig.get().job.num
-    print(f"[{number + 1}/{len(jobs)}] {Path(jobs[number]['out']).name}", file=sys.stderr)
+    place = f"[{number + 1}/{len(jobs)}] " if len(jobs) > 1 else ""
+    print(f"{place}{Path(jobs[number]['out']).name}", file=sys.stderr)
     return run_job(jobs[number])
 
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from docvecs.encoders.model import Model
+    from docvecs.files.columns import Columns
     from docvecs.files.reading import DocumentFile
 
 _OPTIONS = {
@@ -40,9 +41,21 @@ def open_file(path: Path, options: argparse.Namespace) -> "DocumentFile":
     from docvecs.progress import log
 
     given = {name: getattr(options, name) for name in _OPTIONS}
-    file = open_documents(path, labels_wanted=False, option_style="--{} ", **given)
+    file = open_documents(path, labels_wanted=False, option_style="--{} ", like=_trained_on(options.run), **given)
     log.info(file.summary)
     return file
+
+
+def _trained_on(run: Path) -> "Columns | None":
+    """The columns that were named when the run was trained. Those that were found then are found again."""
+    from docvecs.files.columns import Columns
+    from docvecs.run_folder import RunFolder
+
+    run = run.resolve()
+    if not (folder := RunFolder(run.parent if run.name == "model" else run)).has_begun:
+        return None
+    data = folder.read("config.yaml").get("data") or {}
+    return Columns(text=str(data.get("text") or ""), id=str(data.get("id") or ""))
 
 
 def encoded(model: "Model", file: "DocumentFile") -> Iterator[tuple["pl.DataFrame", "np.ndarray"]]:

@@ -43,7 +43,7 @@ class Files(Corpus):
         splits: dict[str, DocumentFile] = {}
         for split, path in (("train", self.path), ("test", self.test_path)):
             if path:
-                splits[split] = open_documents(Path(path), like=splits.get("train"), **options)
+                splits[split] = open_documents(Path(path), like=splits["train"].columns if splits else None, **options)
                 logging.getLogger("docvecs").info(splits[split].summary)
         return splits
 

@@ -12,6 +12,7 @@ from docvecs.files.options import NONE, Options
 
 _TWO_WORDS = r"\p{L}\S*\s+\S*\p{L}|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}"
 _ID_ENDING = re.compile(r"(?i:[\s_.-]id)$|[a-z](Id|ID)$")
+_NUMBERING = re.compile(_ID_ENDING.pattern + r"|(?i:[\s_.-](no\.?|number))$")
 _PATTERN = re.compile(r"(?s)\*|\^.*\$")  # polars cannot compute on a column with such a name
 _MOST_CLASSES = 100
 
@@ -22,10 +23,11 @@ class Columns:
     label: str | None = None
     id: str | None = None
     remark: str = ""  # on columns that could have been the labels
+    id_remark: str = ""  # and the ids
 
     def __str__(self) -> str:
         label = f"labels from {self.label!r}" if self.label else f"no labels{self.remark}"
-        ids = f"ids from {self.id!r}" if self.id else "row numbers as ids"
+        ids = f"ids from {self.id!r}" if self.id else f"row numbers as ids{self.id_remark}"
         return f"text from {self.text!r}, {label}, {ids}"
 
 
@@ -40,14 +42,15 @@ def choose(sample: pl.DataFrame, options: Options, like: Columns | None) -> Colu
     free = [c for c in sample if c.name not in (text, label, key) and not _PATTERN.fullmatch(c.name)]
     text = text or _find_text([column for column in free if column.dtype == pl.String], sample, options)
     free = [column for column in free if column.name != text]
-    if not key and options.id is None:
-        key = _only(_id_candidates(free))
-    remark = ""
+    remark = id_remark = ""
+    if not key and options.id is None and not (key := _only(_id_candidates(free))):
+        passed_over = [c.name for c in free if plain(c.name) in names.ID or _NUMBERING.search(c.name)]
+        id_remark = f" (to use {listed(passed_over)}, name it with {options.spell('id')})" if passed_over else ""
     if not label and options.label is None and not like:
         candidates = _label_candidates([column for column in free if column.name != key])
         if not (label := _only(candidates)) and candidates:
             remark = f" (choose from {listed(candidates)} with {options.spell('label')})"
-    return Columns(text, label, key, remark)
+    return Columns(text, label, key, remark, id_remark)
 
 
 def _only(candidates: list[str]) -> str | None:

@@ -47,7 +47,7 @@ def open_documents(
     label_separator: str | None = None,
     labels_wanted: bool = True,
     option_style: str = "data.{}=",
-    like: DocumentFile | None = None,
+    like: Columns | None = None,
 ) -> DocumentFile:
     """Find out how to read `path`. Columns that no option names are those of `like`, where it has them."""
     label = label if labels_wanted else NONE
@@ -68,7 +68,7 @@ def open_documents(
         elif source.sample.width == 0:
             raise DocvecsError("it is empty.")
         else:
-            columns = choose(source.sample, options, like.columns if like else None)
+            columns = choose(source.sample, options, like)
             description = f"{source.description}; {columns}"
 
     def frames() -> Iterator[pl.DataFrame]:

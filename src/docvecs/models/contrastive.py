@@ -27,6 +27,7 @@ MIN_TOKENS_FOR_PHRASES = 5_000_000
 MIN_PHRASE_COUNT = 5
 COMPONENTS_FOR_STRUCTURE = 20
 MIN_LR_FACTOR = 0.01
+PHRASE_LR_FACTOR = 0.1
 SHORT_TEXT = 40  # distinct words
 
 
@@ -63,6 +64,8 @@ class Contrastive(GradientModel):
         self.encoder: PoolingEncoder = encoder
         self.sample = counted.sample(SAMPLE_DOCUMENTS * n_tokens / n_documents, self.rng)
         encoder.table = Table(self._start(), sparse=True)
+        if len(phrases):  # in large steps, each rare phrase would learn its few documents by heart
+            self.lr_factor = min(self.lr_factor, PHRASE_LR_FACTOR)
 
     def _start(self) -> Tensor:
         """LSA's word vectors, scaled so that a document's coordinates are about 1. Also sets the step size."""

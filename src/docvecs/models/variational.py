@@ -13,6 +13,8 @@ from docvecs.models.weighting import idf
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
 
+MAX_LOG_SIGMA = 5  # the raw counts of a very long document can overflow its exponential
+
 
 class Decoder(nn.Module):
     """Everything but the way to the posterior's mean, which is the document's vector."""
@@ -58,7 +60,7 @@ class VariationalModel(LikelihoodModel):
     def infer(self, counts: Rows, samples: int) -> tuple[Tensor, Tensor]:
         """Draws from q(z | document), and its KL divergence from the standard normal."""
         mean, hidden = self.encoder.run(self.encoder.weigh(counts))
-        log_sigma = self.decoder.log_sigma(hidden)
+        log_sigma = self.decoder.log_sigma(hidden).clamp(max=MAX_LOG_SIGMA)
         kl = (mean.square() + (2 * log_sigma).exp() - 1).sum(1) / 2 - log_sigma.sum(1)
         return mean[:, None] + log_sigma.exp()[:, None] * self.normal(len(mean), samples, self.dim), kl
 

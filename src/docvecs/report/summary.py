@@ -18,11 +18,12 @@ SCORES = {
     "perplexity_per_document": "perplexity, per document",
     "perplexity_per_token": "perplexity, per token",
 }
+NO_SCORES = "No scores. They need an evaluation callback, and labels or texts of 40 or more words."
 
 
 def summary(metrics: dict[str, float]) -> str:
     splits = [split for split in ("val", "test") if any(f"{split}/{key}" in metrics for key in SCORES)]
-    lines = [f"{'':26}" + "".join(f"{split:>10}" for split in splits)] if splits else []
+    lines = [f"{'':26}" + "".join(f"{split:>10}" for split in splits)] if splits else [NO_SCORES]
     for key, title in SCORES.items():
         values = [metrics.get(f"{split}/{key}") for split in splits]
         if any(value is not None for value in values):

@@ -82,7 +82,7 @@ class WordLimits:
         # A small corpus has too few words to spare its rare ones.
         min_docs = self.min_docs or (1 if n_docs < 2_000 else 2)
         kept = table.filter(pl.col("docs") >= min_docs, pl.col("count") >= self.min_count)
-        if kept.is_empty() and not table["count"].any():
+        if kept.is_empty() and not table["count"].sum():
             raise DocvecsError(f"None of the {n_docs:,} training texts has a word. Check the input's text.")
         if kept.is_empty():
             raise DocvecsError(

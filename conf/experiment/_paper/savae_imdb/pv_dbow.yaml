@@ -1,3 +1,8 @@
-defaults: [savae/pv_dbow@_here_, _self_]
-max_pairs: 10_000_000
-subsample: 1.0e-3
+# Chosen by cross-validation. The paper's subsampling and joint word vectors score lower.
+negatives: 1
+subsample: 1.0
+epochs: 24
+lr: 0.1
+prior: 30.0
+fold_in_noise: 2048
+fold_in_steps: 10
