@@ -10,9 +10,9 @@ SWEEP = ["-m", "model=savae,nvdm,mldv", "model.dim=50,200", "seed=0,1,2", "data=
 
 
 def main():
-    if len(sys.argv) != 2 or (out := Path(sys.argv[1])).exists():
-        sys.exit("Name a new folder for the sweep.")
-    seconds, _ = run_process(*SCRIPT, *SWEEP, f"out={out}")
+    if len(sys.argv) < 2 or (out := Path(sys.argv[1])).exists():
+        sys.exit("Name a new folder for the sweep, and then any further options for it.")
+    seconds, _ = run_process(*SCRIPT, *SWEEP, *sys.argv[2:], f"out={out}")
     jobs = [metrics_of(path.parent) for path in out.glob("*/metrics.json")]
     work = sum(job[f"time/{step}"] for job in jobs for step in ("fit", "encode", "evaluate"))
     print(f"{seconds:.0f} seconds in all, {work:.0f} of them fitting and evaluating")

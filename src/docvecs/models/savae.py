@@ -16,6 +16,7 @@ from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
 
 LOGITS_AT_ONCE = 1 << 20  # small enough to stay in the processor's cache
+SAFE_LOGIT = 70
 
 
 class SequenceDecoder(Decoder):
@@ -59,12 +60,14 @@ class Savae(VariationalModel):
         tokens, bias = documents.tokens, self.decoder.bias
         of_z, of_h = (part.contiguous() for part in self.decoder.words.chunk(2, 1))
         total = (z.mean(1) * pool(documents.counts, of_z)).sum(1).double()
+        may_overflow = bool((of_h.clamp(min=0).sum(1) + bias).max() > SAFE_LOGIT)  # h lies between 0 and 1
         size = max(LOGITS_AT_ONCE // len(bias), 128)
         for start in range(0, len(tokens.ids), size):
             entries = np.arange(start, min(start + size, len(tokens.ids)))
             owners = tokens.owners[entries]
             h_logits = linear(self.local_context(tokens, entries, owners), of_h, bias)  # (positions, words)
-            h_logits -= h_logits.amax(1, keepdim=True)
+            if may_overflow:
+                h_logits -= h_logits.amax(1, keepdim=True)
             numerators = h_logits.gather(1, tensor(tokens.ids[entries, None], z).long())[:, 0]
             present, lengths = np.unique(owners, return_counts=True)
             z_logits = z[present] @ of_z.T  # (documents, samples, words)
