@@ -9,7 +9,7 @@ temperature: 0.3
 span_share: 0.25        # the share of documents that are cut into two spans, and not dealt out word by word
 full_weight_words: 100  # a document whose views have fewer distinct words counts for less; 1: all count alike
 idf_power: 0.5
-longest_phrase: null    # in words; null: 3 from 5 million tokens, and 1 below
+longest_phrase: null    # in words; null: 3 from 10 million tokens, and 1 below
 max_phrases: 500000     # of each length
 svd_start: true
 diffuse_below: 1.2e-4   # a corpus with stronger broad themes gets a lower lr and a higher temperature; null: never

@@ -23,7 +23,7 @@ from docvecs.text.rows import Rows
 
 SAMPLE_DOCUMENTS = 12_000  # for the SVD, the rotation and the prototypes
 SAMPLE_TOKENS = 25_000_000  # for counting phrases and idf
-MIN_TOKENS_FOR_PHRASES = 5_000_000
+MIN_TOKENS_FOR_PHRASES = 10_000_000
 MIN_PHRASE_COUNT = 5
 COMPONENTS_FOR_STRUCTURE = 20
 MIN_LR_FACTOR = 0.01
