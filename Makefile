@@ -9,8 +9,9 @@ all: .venv/installed
 demo: .venv/installed
 	$(BIN)/python train.py
 
+# One thread for each worker, as threads that wait for a busy core make a test ten times slower.
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -6,13 +6,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import polars as pl
 
 from benchmarks.runs import COMMAND, SCRIPT, metrics_of, run_process, runs
 from benchmarks.targets import judge
-from tests.runs import scores, vectors
 
 KILLS = 20
 WEBKB = ["data=webkb", "data.max_words=2000", "logger=none", "callbacks.perplexity=null"]
+
+
+def vectors(folder):
+    return pl.read_parquet(folder / "documents.parquet")["vector"].to_numpy()
 
 
 def killed(model, folder):
@@ -38,9 +42,9 @@ def distributed(model, folder):
     alone = [run.metrics["test/map"] for run in runs("failures", *WEBKB, f"model={model}", "seed=0,1,2,3,4")]
     run_process(*SCRIPT, *WEBKB, f"model={model}", "trainer=ddp", f"out={folder / 'two'}")
     run_process(*COMMAND, "evaluate", f"run={folder / 'two'}", WEBKB[-1], f"out={folder / 'again'}")
-    two, again = scores(folder / "two"), scores(folder / "again")
+    two, again = metrics_of(folder / "two"), metrics_of(folder / "again")
     print(f"{model}: MAP {two['test/map']:.4f} in two processes, {min(alone):.4f} to {max(alone):.4f} in one")
-    return abs(two["test/map"] - np.mean(alone)) / np.ptp(alone), max(abs(two[key] - again[key]) for key in two)
+    return abs(two["test/map"] - np.mean(alone)) / np.ptp(alone), max(abs(two[key] - again[key]) for key in again if "time/" not in key)
 
 
 def main():

@@ -1,6 +1,6 @@
 # @package _global_
 # For any model that is trained on batches.
-defaults: [default, _self_]
+defaults: [default@search, _self_]
 hydra:
   sweeper:
     params:

@@ -1,6 +1,6 @@
 # @package _global_
 # For savae and nvdm.
-defaults: [default, _self_]
+defaults: [default@search, _self_]
 hydra:
   sweeper:
     params:

@@ -8,6 +8,7 @@ from pathlib import Path
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.core.utils import setup_globals
@@ -33,7 +34,7 @@ class Grid:
         setup_globals()
         search_path = create_config_search_path(CONFIG_PATH)
         if config_dir:
-            search_path.append("command-line", f"file://{Path(config_dir).absolute()}")
+            search_path.prepend("command-line", f"file://{Path(config_dir).absolute()}", SearchPathQuery("schema"))
         self.name, self.loader = name, ConfigLoaderImpl(search_path)
         with explained(name, arguments):
             typed = self._parse(arguments)

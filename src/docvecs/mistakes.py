@@ -28,6 +28,9 @@ def _explain(error: Exception, name: str, overrides: list[str]) -> str:
     message = str(error) or str(error.__cause__)
     if isinstance(error, MissingConfigException) and "/" in (error.missing_cfg_file or ""):
         group, _, option = str(error.missing_cfg_file).partition("/")
+        if group == "hydra":
+            group, _, option = str(error.missing_cfg_file).rpartition("/")
+            return f"There is no {group}={option}. {suggestion(option, error.options or [])}"
         return f"There is no {group}={option}. {suggestion(option, choices(group))}"
     if isinstance(error, ConfigCompositionException):
         if found := re.match("Could not override '(.+?)'", message):

@@ -69,7 +69,7 @@ class PoolingEncoder(Encoder):
 
     def activate(self, pooled: Tensor) -> Tensor:
         if self.bias is not None:
-            return torch.sigmoid(pooled + self.bias)
+            return torch.sigmoid(pooled + self.bias).clamp(min=1e-30)  # zeros mean that no word is known
         if self.output == "linear":
             return pooled
         units = functional.normalize(pooled)

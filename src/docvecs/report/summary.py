@@ -43,7 +43,7 @@ def sweep_summary(outcomes: list["Outcome"], keys: Sequence[str] = ()) -> str:
         job = jobs[name]
         numbers = "".join(f"  {_number(job.metrics.get(key)):>{max(len(key), 9)}}" for key in keys)
         lines.append(f"{name:{width}}  {job.status:7}" + (f"  {job.error}" if job.error else numbers))
-    counts = Counter(job.status for job in jobs.values())
+    counts = Counter(job.status for job in reversed(jobs.values()))
     return "\n".join([*lines, "Jobs: " + ", ".join(f"{count} {status}" for status, count in counts.items())])
 
 
