@@ -44,7 +44,9 @@ def distributed(model, folder):
     run_process(*COMMAND, "evaluate", f"run={folder / 'two'}", WEBKB[-1], f"out={folder / 'again'}")
     two, again = metrics_of(folder / "two"), metrics_of(folder / "again")
     print(f"{model}: MAP {two['test/map']:.4f} in two processes, {min(alone):.4f} to {max(alone):.4f} in one")
-    return abs(two["test/map"] - np.mean(alone)) / np.ptp(alone), max(abs(two[key] - again[key]) for key in again if "time/" not in key)
+    return abs(two["test/map"] - np.mean(alone)) / np.ptp(alone), max(
+        abs(two[key] - again[key]) for key in again if "time/" not in key
+    )
 
 
 def main():

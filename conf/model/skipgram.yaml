@@ -1,7 +1,7 @@
 defaults: [_negative_sampling, _self_]
 _target_: docvecs.models.skipgram.Skipgram
 name: skipgram
-epochs_at_10k: 12
+epochs_at_10k: 17
 noise_words: 512
 batch_size: 512  # words
 lr: 0.2

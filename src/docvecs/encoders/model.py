@@ -74,8 +74,12 @@ class Model:
         """`encode` for a polars series of strings, without the warning."""
         if len(texts) <= 16:  # threads would cost more than they save
             return self.encoder.encode(Documents(self.vocabulary.tokens(texts)))
-        chunks = list(map_ahead(self.vocabulary.tokens, text_chunks(texts), torch.get_num_threads()))
-        return self._join([self.encoder.encode(Documents(tokens)) for tokens in chunks])
+        chunks = list(map_ahead(self._counted, text_chunks(texts), torch.get_num_threads()))
+        return self._join([self.encoder.encode(documents) for documents in chunks])
+
+    def _counted(self, texts: pl.Series) -> Documents:
+        tokens = self.vocabulary.tokens(texts)
+        return Documents(tokens, tokens.counted())
 
     def _join(self, parts: list[np.ndarray]) -> np.ndarray:
         return parts[0] if len(parts) == 1 else np.concatenate([np.zeros((0, self.dim), np.float32), *parts])

@@ -19,7 +19,7 @@ from docvecs.models.base import GradientModel
 from docvecs.models.lsi import singular_vectors
 from docvecs.models.weighting import idf
 from docvecs.text.phrases import common_phrases
-from docvecs.text.rows import Rows
+from docvecs.text.rows import Rows, offsets_of
 
 SAMPLE_DOCUMENTS = 12_000  # for the SVD, the rotation and the prototypes
 SAMPLE_TOKENS = 25_000_000  # for counting phrases and idf
@@ -85,12 +85,15 @@ class Contrastive(GradientModel):
 
     def views(self, tokens: Rows) -> Rows:
         """Each document's tokens dealt into two bags: all the first bags, then all the second."""
-        lengths, cuts = tokens.spread(tokens.lengths), tokens.offsets[:-1] + self.rng.integers(tokens.lengths)
-        from_cut = np.arange(len(lengths)) - tokens.spread(cuts)
-        in_span = 2 * (from_cut + lengths * (from_cut < 0)) < lengths  # half of the text, going round its end
-        by_span = tokens.spread(self.rng.random(len(tokens)) < self.span_share)
-        second = np.where(by_span, in_span, self.rng.integers(2, size=len(lengths), dtype=bool))
-        return self.encoder.count_parts(tokens, tokens.owners + len(tokens) * second, 2 * len(tokens))
+        cuts = self.rng.integers(tokens.lengths)
+        by_span = np.flatnonzero(self.rng.random(len(tokens)) < self.span_share)
+        second = self.rng.integers(2, size=len(tokens.ids), dtype=bool)
+        lengths = tokens.lengths[by_span]
+        places = np.arange(lengths.sum()) - offsets_of(lengths)[:-1].repeat(lengths)
+        whole, from_cut = lengths.repeat(lengths), places - cuts[by_span].repeat(lengths)
+        in_span = 2 * (from_cut + whole * (from_cut < 0)) < whole  # half of the text, going round its end
+        second[tokens.offsets[by_span].repeat(lengths) + places] = in_span
+        return self.encoder.count_parts(tokens, tokens.owners + np.int32(len(tokens)) * second, 2 * len(tokens))
 
     def info_nce(self, views: Rows) -> Tensor:
         first, second = normalize(self.encoder.table.pool(self.encoder.weigh(views))).chunk(2)

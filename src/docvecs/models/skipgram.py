@@ -20,6 +20,7 @@ class Skipgram(NegativeSamplingModel):
         self.build_outputs()
         self.pairs = self.cooccurrences(self.max_pairs)
         self.n_rows = self.n_words
+        self.epoch_factor **= 1.55  # its MAP on short documents peaks earlier still
         self.encoder: PoolingEncoder = PoolingEncoder(self.n_words, self.dim, norm=1)
         self.encoder.table = Table(self.normal(self.n_words, self.dim, std=0.01), sparse=True)
 

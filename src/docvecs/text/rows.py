@@ -115,15 +115,18 @@ class Rows:
 
 def count_entries(owners: np.ndarray, ids: np.ndarray, n_rows: int) -> Rows:
     """Bags from (row, id) pairs in any order."""
-    keys = owners.astype(np.int64) << 32
+    bits = int(ids.max(initial=0)).bit_length()
+    kind = np.int32 if n_rows << bits < 2**31 else np.int64  # short keys sort several times faster
+    keys = owners.astype(kind) << bits
     keys |= ids
     keys.sort()
     first = np.ones(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=first[1:])
     starts = np.flatnonzero(first)
     distinct = keys[starts]
-    offsets = np.searchsorted(distinct, np.arange(n_rows + 1, dtype=np.int64) << 32)
-    return Rows(distinct.astype(np.int32), offsets, np.diff(starts, append=len(keys)).astype(np.float32))
+    offsets = np.searchsorted(distinct, np.arange(n_rows + 1, dtype=kind) << bits)
+    distinct &= (1 << bits) - 1
+    return Rows(distinct.astype(np.int32, copy=False), offsets, np.diff(starts, append=len(keys)).astype(np.float32))
 
 
 def stack(parts: list[Rows]) -> Rows:

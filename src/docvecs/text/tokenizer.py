@@ -14,6 +14,13 @@ _UNSPACED_CHARACTER = rf"{_UNSPACED}\p{{M}}*"
 _INVISIBLE = r"[\p{Default_Ignorable_Code_Point}--\u200b]+"
 # Common characters that normalising leaves alone, in any order.
 STABLE = r"\x00-\x7f¡-§«»¿-ıΑ-Ρα-ώЀ-џ–—‘-‟•€"
+_NORMALISED = (
+    pl.first()
+    .str.replace_all(_INVISIBLE, "")
+    .str.normalize("NFKC")
+    # A regex cannot match overlapping pairs, but tripling turns ABC into A A AB B BC C C.
+    .str.replace_all(_UNSPACED_CHARACTER, "$0 $0 $0")
+)
 
 # Saved models name their pattern, so a pattern may be added but never changed.
 PATTERNS = {
@@ -40,11 +47,15 @@ class Tokenizer:
 
     def split(self, texts: pl.Series) -> tuple[pl.Series, np.ndarray]:
         """All the words in one series, and the offset at which each text's words start."""
-        if self.kind == "unicode":
-            texts = _normalise(texts)
-        words = pl.first().fill_null("").str.to_lowercase().str.extract_all(PATTERNS[self.kind])
-        lists = texts.to_frame().select(words).to_series()
+        if len(texts) == 1:  # one query, for which each call to polars costs more than its work
+            words = self._lists(texts, _NORMALISED if self.kind == "unicode" else pl.first())[0]
+            return words, np.array([0, len(words)])
+        lists = self._lists(_normalise(texts) if self.kind == "unicode" else texts, pl.first())
         return lists.explode(empty_as_null=False), offsets_of(lists.list.len().to_numpy())
+
+    def _lists(self, texts: pl.Series, column: pl.Expr) -> pl.Series:
+        words = column.fill_null("").str.to_lowercase().str.extract_all(PATTERNS[self.kind])
+        return texts.to_frame().select(words).to_series()
 
 
 def _normalise(texts: pl.Series) -> pl.Series:
@@ -52,7 +63,4 @@ def _normalise(texts: pl.Series) -> pl.Series:
     rows = texts.str.contains(f"[^{STABLE}]").arg_true()
     if rows.is_empty():
         return texts
-    normal = pl.first().str.replace_all(_INVISIBLE, "").str.normalize("NFKC")
-    # A regex cannot match overlapping pairs, but tripling turns ABC into A A AB B BC C C.
-    spaced = normal.str.replace_all(_UNSPACED_CHARACTER, "$0 $0 $0")
-    return texts.clone().scatter(rows, texts.gather(rows).to_frame().select(spaced).to_series())
+    return texts.clone().scatter(rows, texts.gather(rows).to_frame().select(_NORMALISED).to_series())
