@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 from conftest import ROOT
-
 from runs import run_process, scores, workplace  # noqa: F401
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,10 +10,10 @@ import polars as pl
 import pytest
 import yaml
 from conftest import ROOT
+from runs import DATA, QUICK, command, contents, run_process, scores, vectors, workplace  # noqa: F401
 
 import docvecs
 from docvecs.run_folder import RunFolder
-from runs import DATA, QUICK, command, contents, run_process, scores, vectors, workplace  # noqa: F401
 
 # ruff: noqa: F811
 AWKWARD = ["Données (1), [final].csv", "a=b~c.csv", "${HOME} 100%.csv", "it's \\${x.csv", "~nobody-has.csv"]

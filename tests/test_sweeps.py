@@ -10,9 +10,6 @@ import numpy as np
 import pytest
 import yaml
 from planted import write_planted
-
-from docvecs.config import build, choices, compose, plain
-from docvecs.grid import name_of
 from runs import (  # noqa: F401
     QUICK,
     command,
@@ -25,6 +22,9 @@ from runs import (  # noqa: F401
     wait_for,
     workplace,
 )
+
+from docvecs.config import build, choices, compose, plain
+from docvecs.grid import name_of
 
 # ruff: noqa: F811
 SWEEP = f"train -m {QUICK} out=sweep"
