@@ -4,10 +4,8 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import fmean, stdev
-from tempfile import TemporaryFile
 
 from docvecs.atomic import atomic
 from docvecs.grid import Grid
@@ -17,6 +15,14 @@ OUT = Path("runs/benchmarks")
 SEEDS = "seed=0,1,2"
 SCRIPT = [sys.executable, Path(__file__).parent.parent / "train.py"]
 COMMAND = [Path(sys.executable).with_name("docvecs")]
+# A process inherits its parent's peak memory, so a small one stands between.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", time.perf_counter() - started, usage.ru_maxrss)
+sys.exit(bool(status))
+"""
 
 
 def runs(folder, *overrides):
@@ -52,14 +58,12 @@ def spread(outcomes, key, form=".3f", scale=1):
 
 def run_process(*command, **environment):
     """Its seconds, and its peak resident memory in GB, which includes the pages of mapped files."""
-    started = time.perf_counter()
-    with TemporaryFile("w+") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            output.seek(0)
-            sys.exit(output.read())
-    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+    done = subprocess.run(launcher, capture_output=True, text=True, env=os.environ | environment)
+    if done.returncode:
+        sys.exit(done.stdout + done.stderr)
+    seconds, kilobytes = map(float, done.stdout.split()[-2:])
+    return seconds, kilobytes * 1024 / 1e9
 
 
 def metrics_of(folder):

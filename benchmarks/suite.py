@@ -8,6 +8,7 @@ import os
 import re
 import sys
 import time
+import warnings
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -207,13 +208,14 @@ def main():
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--sizes", nargs="+", type=int, default=[500, 5_000], help="numbers of documents")
     options = parser.parse_args()
+    warnings.simplefilter("ignore", FutureWarning)  # the peers'
     rows, targets = {}, []
     for size in options.sizes:
         with TemporaryDirectory() as folder:
             os.environ["DOCVECS_CACHE"] = folder
             jobs = Jobs(size, Path(folder))
             for job, (seconds, memory), peer, theirs, note in (r for p in options.only for r in getattr(jobs, p)()):
-                cells = [f"{seconds:.3g}", f"{theirs / seconds:.1f}×" if theirs else "", f"{memory:.2f}"]
+                cells = [f"{seconds:.3g}", f"{theirs / seconds:.1f}×" if theirs else "", f"{max(memory, 0):.2f}"]
                 rows[job] = [job, peer, *rows.get(job, [""] * 3)[2:-1], *cells, note]
                 print(size, job, *cells, note, flush=True)
                 targets += [(f"{size:,}: {job} / {peer}", seconds / theirs, "<=", 1.2)] if "wrapped" in job else []

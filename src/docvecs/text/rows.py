@@ -116,15 +116,15 @@ class Rows:
 def count_entries(owners: np.ndarray, ids: np.ndarray, n_rows: int) -> Rows:
     """Bags from (row, id) pairs in any order."""
     bits = int(ids.max(initial=0)).bit_length()
-    kind = np.int32 if n_rows << bits < 2**31 else np.int64  # short keys sort several times faster
-    keys = owners.astype(kind) << bits
+    kind: Any = np.int32 if n_rows << bits < 2**31 else np.int64  # short keys sort several times faster
+    keys: np.ndarray = owners.astype(kind) << bits
     keys |= ids
     keys.sort()
     first = np.ones(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=first[1:])
     starts = np.flatnonzero(first)
     distinct = keys[starts]
-    offsets = np.searchsorted(distinct, np.arange(n_rows + 1, dtype=kind) << bits)
+    offsets = np.searchsorted(distinct, (np.arange(n_rows + 1) << bits).astype(keys.dtype))
     distinct &= (1 << bits) - 1
     return Rows(distinct.astype(np.int32, copy=False), offsets, np.diff(starts, append=len(keys)).astype(np.float32))
 
