@@ -3,5 +3,5 @@ _target_: docvecs.models.lda.Lda
 name: lda
 alpha: null  # null: 50 / dim, as in the MLDV paper
 beta: 0.01
-iterations: 200
+iterations: 80  # sweeps of the sampler; a corpus with many topics gains from 200 or more
 fold_in_steps: 30

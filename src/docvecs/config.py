@@ -40,6 +40,11 @@ def choices(group: str) -> list[str]:
     return sorted(name for name in names if not re.search("(^|/)_", name))
 
 
+def model_defaults(name: str) -> Config:
+    """Empty for a model that is not docvecs's own."""
+    return plain(compose([f"model={name}"]))["model"] if name in choices("model") else {}
+
+
 def suggestion(wrong: str, options: Iterable[str]) -> str:
     options = [option for option in options if not option.rpartition(".")[2].startswith("_")]
     close = difflib.get_close_matches(wrong, options, 1, cutoff=0.75)

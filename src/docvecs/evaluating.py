@@ -5,7 +5,7 @@ from dataclasses import fields
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from docvecs.config import Config, build, choices, compose, plain
+from docvecs.config import Config, build, model_defaults
 from docvecs.data.corpus import Corpus
 from docvecs.data.saved import SavedDocuments
 from docvecs.encoders.model import load
@@ -34,9 +34,9 @@ def restore(run: RunFolder) -> DocumentModel:
     """The run's model, ready to be scored."""
     trained, saved = load(run.path.absolute()), run.read("config.yaml")["model"]
     # The class comes from this release's config, never from the folder. Any will do to hold an encoder.
-    config = plain(compose([f"model={trained.name if trained.name in choices('model') else 'lsi'}"]))
-    config["model"] |= {key: saved[key] for key in config["model"].keys() & saved.keys() - {"_target_"}}
-    model = build(config, "model")
+    settings = model_defaults(trained.name) or model_defaults("lsi")
+    settings |= {key: saved[key] for key in settings.keys() & saved.keys() - {"_target_"}}
+    model = build({"model": settings}, "model")
     model.trained, model.encoder = trained, trained.encoder
     if isinstance(model, LikelihoodModel):
         model.decoder = model.make_decoder()

@@ -40,11 +40,10 @@ class RunDocuments:
     """Only the vectors are read throughout. Texts are fetched for the results."""
 
     def __init__(self, path: Path) -> None:
-        if (path / "model.json").is_file():
-            if not (path.resolve().parent / "config.yaml").is_file() or path.resolve().name != "model":
-                raise DocvecsError(f"{path} is a model without documents. Name a file to search with --in.")
-            path = path.resolve().parent
-        self.path = RunFolder.open(path).documents
+        run = RunFolder.around(path)
+        if not run and (path / "model.json").is_file():
+            raise DocvecsError(f"{path} is a model without documents. Name a file to search with --in.")
+        self.path = RunFolder.open(run.path if run else path).documents
         if not self.path.is_file():
             raise DocvecsError(f"{self.path} is missing. Finish the run, or name a file to search with --in.")
         self.table = pl.scan_parquet(self.path.absolute(), glob=False, hive_partitioning=False)

@@ -52,6 +52,7 @@ def fit_quietly(model: DocumentModel, documents: Documents, n_words: int) -> Non
 
 def _train(model: DocumentModel, documents: Documents, n_words: int, trainer: dict[str, Any], **data: Any) -> None:
     model.prepare(documents, n_words)
+    documents.release()
     if model.total_steps:
         callbacks = [StopOnNan(), *trainer.get("callbacks", [])]
         with quiet_lightning():

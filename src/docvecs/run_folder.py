@@ -82,6 +82,12 @@ class RunFolder:
             )
         return run
 
+    @classmethod
+    def around(cls, path: Path) -> "RunFolder | None":
+        """The run at this path, or the one whose model/ folder it is."""
+        run = cls(path.resolve().parent if (path / "model.json").is_file() and path.resolve().name == "model" else path)
+        return run if run.has_begun else None
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Be the only process at work here. The lock ends with the process, however that ends."""

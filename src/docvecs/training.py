@@ -19,12 +19,13 @@ from pytorch_lightning.utilities.exceptions import MisconfigurationException
 from docvecs.atomic import atomic
 from docvecs.callbacks.checkpoint import Checkpoint
 from docvecs.callbacks.loss_log import LossLog
-from docvecs.config import Config, build
+from docvecs.config import Config, build, model_defaults
 from docvecs.data.corpus import Corpus
 from docvecs.distributed import SharedBatches, is_first_process
 from docvecs.encoders.model import save_tensors
 from docvecs.errors import DocvecsError, Interrupted
 from docvecs.evaluating import restore
+from docvecs.files.limits import FRAME_ROWS
 from docvecs.fitting import QUIET, fit, quiet_lightning
 from docvecs.models.base import GradientModel, LikelihoodModel
 from docvecs.progress import log
@@ -70,6 +71,7 @@ def _saved_config(folder: RunFolder) -> Config:
     config, began_in = folder.read("config.yaml"), Path(folder.record.get("directory", "."))
     if "model" not in config:
         raise DocvecsError(f"{folder.path} holds an evaluation. Give the folder of a training run.")
+    config["model"] = model_defaults(config["model"]["name"]) | config["model"]  # it may have gained settings since
     for key in ("path", "test_path"):
         if (path := config["data"].get(key)) and (began_in / str(path)).exists():
             config["data"][key] = str(began_in / str(path))
@@ -137,7 +139,9 @@ class _Run:
             scores = score(self.model, self.corpus, self.callbacks, loggers, folder)
             with atomic(folder.documents) as draft:
                 table = [self.corpus.table(), pl.LazyFrame({"vector": self.model.vectors})]
-                pl.concat(table, how="horizontal").sink_parquet(draft.absolute(), compression_level=1)
+                pl.concat(table, how="horizontal").sink_parquet(
+                    draft.absolute(), compression_level=1, row_group_size=FRAME_ROWS
+                )
             for dashboard in dashboards(loggers):
                 dashboard.log_model_folder(folder.model)
             return conclude(self.metrics | folder.record["fit"] | scores, loggers, folder)

@@ -1,6 +1,8 @@
 """The `docvecs` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -36,6 +38,9 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def run(command: str, arguments: list[str]) -> None:
+    # The libraries make a million objects. Searching them for garbage takes a quarter of the start and of the exit.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     show_messages()
     with short_errors():
         import_module(f"docvecs.cli.{command}").main(arguments)

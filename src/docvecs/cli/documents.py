@@ -51,8 +51,7 @@ def _trained_on(run: Path) -> "Columns | None":
     from docvecs.files.columns import Columns
     from docvecs.run_folder import RunFolder
 
-    run = run.resolve()
-    if not (folder := RunFolder(run.parent if run.name == "model" else run)).has_begun:
+    if not (folder := RunFolder.around(run)):
         return None
     data = folder.read("config.yaml").get("data") or {}
     return Columns(text=str(data.get("text") or ""), id=str(data.get("id") or ""))

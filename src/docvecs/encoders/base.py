@@ -20,6 +20,11 @@ class Encoder(nn.Module):
         self.n_words: int = settings["n_words"]
         self.dim: int = settings["dim"]
 
+    @property
+    def reads_counts(self) -> bool:
+        """Whether bags of words are worth making ahead of `forward`, or it needs the words in order."""
+        return True
+
     def word_vectors(self) -> Tensor:
         """A row for each word, unless the model saves a better table under the name "global"."""
         raise NotImplementedError

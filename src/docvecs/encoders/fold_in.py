@@ -58,6 +58,10 @@ class FoldInEncoder(Encoder):
         values, axes = torch.linalg.eigh(noise.T @ noise / len(noise))
         return values.clamp(min=0) + 0.1 * values.mean(), axes
 
+    @property
+    def reads_counts(self) -> bool:
+        return not self.window
+
     def _words(self, documents: Documents) -> tuple[Rows, Tensor, Tensor]:
         """The weighted words to predict, what their contexts add to their logits, and the mean context."""
         rows = documents.tokens if self.window else documents.counts

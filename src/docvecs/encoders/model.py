@@ -79,7 +79,7 @@ class Model:
 
     def _counted(self, texts: pl.Series) -> Documents:
         tokens = self.vocabulary.tokens(texts)
-        return Documents(tokens, tokens.counted())
+        return Documents(tokens, tokens.counted() if self.encoder.reads_counts else None)
 
     def _join(self, parts: list[np.ndarray]) -> np.ndarray:
         return parts[0] if len(parts) == 1 else np.concatenate([np.zeros((0, self.dim), np.float32), *parts])

@@ -51,8 +51,12 @@ class PoolingEncoder(Encoder):
     def _phrase_index(self) -> KeyIndex:
         return KeyIndex(self.phrases.cpu().numpy())
 
+    @property
+    def reads_counts(self) -> bool:
+        return not len(self.phrases)
+
     def count(self, documents: Documents) -> Rows:
-        if not len(self.phrases):
+        if self.reads_counts:
             return documents.counts
         return self.count_parts(documents.tokens, documents.tokens.owners, len(documents))
 

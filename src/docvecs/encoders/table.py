@@ -18,7 +18,8 @@ with warnings.catch_warnings(action="ignore"):  # torch says once in a process t
 
 
 def tensor(array: np.ndarray, like: Tensor) -> Tensor:
-    return torch.as_tensor(array, device=like.device)
+    # torch wants arrays that it may write to, and the token store's are not.
+    return torch.as_tensor(array if array.flags.writeable else array.copy(), device=like.device)
 
 
 def pool(rows: Rows, vectors: Tensor, sparse: bool = False) -> Tensor:

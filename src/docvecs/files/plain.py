@@ -28,7 +28,8 @@ class Folder:
             if options.columns:
                 raise DocvecsError(f"a folder has no column {options.columns[0]!r}. Leave that option out.")
             found = sorted(_walk(root, set()), key=lambda path: path.parts)
-            self.paths = [path for path in found if format_suffix(path) in TEXT_SUFFIXES]
+            suffixes = list(map(format_suffix, found))
+            self.paths = [path for path, suffix in zip(found, suffixes, strict=True) if suffix in TEXT_SUFFIXES]
             if not self.paths:
                 raise DocvecsError(
                     f"it holds no text files ({', '.join(filter(None, TEXT_SUFFIXES))}, or no suffix). "
@@ -38,7 +39,7 @@ class Folder:
         for path in self.paths:
             with blamed_on(path):
                 self.files.append(TextFile.at(path, options))
-        self.ids = [path.relative_to(root).as_posix() for path in self.paths]
+        self.ids = ["/".join(path.parts[len(root.parts) :]) for path in self.paths]
         self.labelled = options.label != NONE and any("/" in name for name in self.ids)
 
         encodings = sorted({file.encoding for file in self.files})
@@ -46,7 +47,7 @@ class Folder:
             f"a folder of {len(self.paths):,} text files, {', '.join(encodings)}; "
             f"{'subfolders as labels' if self.labelled else 'no labels'}, paths as ids"
         )
-        if others := [format_suffix(path) for path in found if format_suffix(path) not in TEXT_SUFFIXES]:
+        if others := [suffix for suffix in suffixes if suffix not in TEXT_SUFFIXES]:
             self.description += f"; skipped {len(others):,} not text ({listed(sorted(set(others)), 5)})"
 
     def frames(self) -> Iterator[pl.DataFrame]:

@@ -25,8 +25,12 @@ _BLOCK = 128  # a multiple of 4, so that a sample of blocks keeps UTF-16 and UTF
 
 
 def is_gzipped(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
+    with path.open("rb") as raw:
+        return _unpacked(raw) is not raw
+
+
+def _unpacked(raw: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
+    return gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
 
 
 def format_suffix(path: Path) -> str:
@@ -35,7 +39,7 @@ def format_suffix(path: Path) -> str:
 
 def _chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as raw:
-        file, size = gzip.GzipFile(fileobj=raw) if is_gzipped(path) else raw, 0
+        file, size = _unpacked(raw), 0
         while chunk := file.read(1 << 20):
             size += len(chunk)
             if size > max(limits.MAX_GZIP_BYTES, limits.MAX_GZIP_RATIO * raw.tell()):
@@ -100,9 +104,8 @@ class TextFile:
     @contextmanager
     def open(self) -> Iterator[TextIO]:
         """The text after any byte-order mark, with every line end as \\n."""
-        binary = gzip.GzipFile(self.path) if is_gzipped(self.path) else self.path.open("rb")
         try:
-            with binary, io.TextIOWrapper(binary, self.encoding) as file:
+            with self.path.open("rb") as raw, io.TextIOWrapper(_unpacked(raw), self.encoding) as file:
                 if file.read(1) != "\ufeff":
                     file.seek(0)
                 yield file

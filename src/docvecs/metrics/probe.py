@@ -1,18 +1,17 @@
 """How well a linear classifier can read the labels from the vectors."""
 
 import math
-import warnings
+from dataclasses import replace
 
 import numpy as np
 import torch
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torch.nn.functional import normalize
 from torchmetrics import Metric
 from torchmetrics.utilities import dim_zero_cat
 
+from docvecs.metrics.logistic import fit_logistic, log_probabilities
 from docvecs.text.rows import Rows
 
 STRENGTHS = [10 ** (power / 2) for power in range(-2, 9)]  # C, from 0.1 to 10,000
@@ -32,58 +31,52 @@ class Probe(Metric):
     def __init__(self, vectors: Tensor, labels: Rows) -> None:
         super().__init__()
         self.add_state("right", [], "cat")
-        units = normalize(vectors).numpy()
-        self.centre = units.mean(0)
-        self.scale = max(float(np.sqrt(units.var(0).sum())), 1e-6)
-        features = self._features(vectors)
-        # Small products are faster on one thread, and L-BFGS stops close enough for a classifier.
-        with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            warnings.filterwarnings("ignore", "The number of unique classes")
-            self.c, self.cross_validated, start = _choose_strength(features, labels)
-            self.classifier = _fit(start or _classifier(), self.c, features, labels)
+        self.classes, columns = np.unique(labels.ids, return_inverse=True)
+        shares = replace(labels, ids=columns).normalised()  # a document counts once in all
+        with threadpool_limits(1):  # faster for small products, and the same on any number of cores
+            units = normalize(vectors).numpy()
+            self.centre = units.mean(0)
+            # Turning to the principal axes changes no prediction.
+            variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(units.T, bias=True)))
+            self.axes = (axes / max(np.sqrt(variances.clip(0).sum()), 1e-6)).astype(np.float32)
+            features = self._features(vectors)
+            self.c, self.cross_validated, start = _choose_strength(features, shares, len(self.classes))
+            self.weights = fit_logistic(features, shares, self.c, start, tolerance=1e-6)
 
     def _features(self, vectors: Tensor) -> np.ndarray:
-        return (normalize(vectors).numpy() - self.centre) / np.float32(self.scale)
+        return (normalize(vectors).numpy() - self.centre) @ self.axes
 
     def update(self, vectors: Tensor, labels: Rows) -> None:
-        self.right.append(torch.from_numpy(_is_right(self.classifier, self._features(vectors), labels)))
+        predicted = self.classes[log_probabilities(self.weights, self._features(vectors)).argmax(0)]
+        self.right.append(torch.from_numpy(_is_right(predicted, labels)))
 
     def compute(self) -> dict[str, Tensor]:
         right = dim_zero_cat(self.right)
         return {"accuracy": right.double().mean(), "right": right}
 
 
-def _classifier() -> LogisticRegression:
-    return LogisticRegression(warm_start=True, max_iter=200)
+def _is_right(predicted: np.ndarray, labels: Rows) -> np.ndarray:
+    return labels.weighted(labels.spread(predicted) == labels.ids).sums() > 0
 
 
-def _fit(classifier: LogisticRegression, c: float, features: np.ndarray, labels: Rows) -> LogisticRegression:
-    # A document counts once in all, shared between its labels.
-    return classifier.set_params(C=c).fit(features[labels.owners], labels.ids, labels.normalised().values)
-
-
-def _is_right(classifier: LogisticRegression, features: np.ndarray, labels: Rows) -> np.ndarray:
-    return labels.weighted(labels.spread(classifier.predict(features)) == labels.ids).sums() > 0
-
-
-def _choose_strength(features: np.ndarray, labels: Rows) -> tuple[float, float, LogisticRegression | None]:
-    """The `C` of least held-out log loss, the held-out accuracy at it, and a classifier to start from."""
+def _choose_strength(features: np.ndarray, shares: Rows, n_classes: int) -> tuple[float, float, np.ndarray]:
+    """The `C` of least held-out log loss, the held-out accuracy at it, and weights to start from."""
     order = np.random.default_rng(0).permutation(len(features))
     parts = np.array_split(order, FOLDS)[: math.ceil(HELD_OUT * FOLDS / len(features))]
     splits = [(np.setdiff1d(order, held), held) for held in parts if len(held)]
-    folds = [(_classifier(), kept, held) for kept, held in splits if len(set(labels.take(kept).ids)) > 1]
-    best_loss, best = math.inf, (1.0, math.nan)
+    folds = [(kept, held) for kept, held in splits if len(set(shares.take(kept).ids)) > 1]
+    zeros = np.zeros((n_classes, features.shape[1] + 1), np.float32)
+    weights, best_loss, best = [zeros] * len(folds), math.inf, (1.0, math.nan, zeros)
     for c in STRENGTHS if folds else []:
         loss, right = 0.0, []
-        for classifier, kept, held in folds:
-            _fit(classifier, c, features[kept], labels.take(kept))
-            truth = labels.take(held).normalised()
-            seen = truth.keep(np.isin(truth.ids, classifier.classes_))
-            columns = np.searchsorted(classifier.classes_, seen.ids)
-            loss -= seen.values @ np.log(classifier.predict_proba(features[held])[seen.owners, columns] + 1e-30)
-            right.append(_is_right(classifier, features[held], truth))
+        for fold, (kept, held) in enumerate(folds):
+            taught, truth = shares.take(kept), shares.take(held)
+            weights[fold] = fit_logistic(features[kept], taught, c, weights[fold], tolerance=1e-4)
+            scores = log_probabilities(weights[fold], features[held])
+            seen = truth.keep(np.isin(truth.ids, taught.ids))
+            loss -= seen.values @ scores[seen.ids, seen.owners]
+            right.append(_is_right(scores.argmax(0), truth))
         if loss > best_loss * 0.998:  # the loss falls and then rises, and weaker penalties take ever longer
             break
-        best_loss, best = loss, (c, float(np.concatenate(right).mean()))
-    whole = [fold[0] for fold in folds if len(fold[0].classes_) == len(np.unique(labels.ids))]
-    return *best, whole[0] if whole else None
+        best_loss, best = loss, (c, float(np.concatenate(right).mean()), weights[0])
+    return best

@@ -13,6 +13,7 @@ from docvecs.threads import map_ahead
 
 RECALL_LEVELS = np.concatenate([[0.0001, 0.0002, 0.0005, 0.001, 0.002, 0.005], np.arange(1, 101) / 100])
 SCORES_AT_ONCE = 1 << 22
+COSINE_BITS = 24  # float32's own precision near 1
 
 
 class Retrieval(Metric):
@@ -30,7 +31,8 @@ class Retrieval(Metric):
     def __init__(self, gallery: Tensor, labels: Rows) -> None:
         super().__init__()
         self.gallery = normalize(gallery)
-        self.label_counts = labels.lengths.astype(np.float32)
+        self.label_counts = labels.lengths.astype(np.int32)
+        self.possible_counts = np.arange(self.label_counts.max() + 1)
         self.having_label = labels.matrix(int(labels.ids.max()) + 1).tocsc()
         self.add_state("average_precisions", [], "cat")
         self.add_state("precisions_at_10", [], "cat")
@@ -38,13 +40,12 @@ class Retrieval(Metric):
 
     def update(self, queries: Tensor, labels: Rows) -> None:
         size = max(SCORES_AT_ONCE // len(self.gallery), 16)
-        queries, gallery = normalize(queries).numpy(), self.gallery.numpy()  # type: ignore[assignment]
+        scaled, gallery = normalize(queries).numpy() * -(1 << COSINE_BITS), self.gallery.numpy()
 
         def score_block(start: int) -> list[np.ndarray]:
-            similarities = queries[start : start + size] @ gallery.T
             return [
-                _score_ranking(row, self._relevance(labels.ids[labels.offsets[at] : labels.offsets[at + 1]]))
-                for at, row in enumerate(similarities, start)
+                _score_ranking(*self._rank(row, labels.ids[labels.offsets[at] : labels.offsets[at + 1]]))
+                for at, row in enumerate(scaled[start : start + size] @ gallery.T, start)
             ]
 
         with threadpool_limits(1, "blas"):
@@ -54,11 +55,23 @@ class Retrieval(Metric):
         self.precisions_at_10.append(scores[:, 1])
         self.curve_sum += scores[:, 2:].sum(0)
 
-    def _relevance(self, labels: np.ndarray) -> np.ndarray:
-        having, shared = self.having_label, np.zeros(len(self.label_counts), np.float32)
+    def _rank(self, distances: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, int, np.ndarray]:
+        """Sorted keys, how many of their low bits are a code for relevance, and each code's relevance.
+
+        A key holds a document's distance, the labels that it shares, and the labels that it has. Sorting such
+        integers is far faster than an argsort, and 32 bits are nearly always enough.
+        """
+        shared = np.arange(len(labels) + 1)[:, None]
+        relevances = (shared / np.maximum(self.possible_counts + len(labels) - shared, 1)).ravel()
+        bits, limit = (len(relevances) - 1).bit_length(), (1 << COSINE_BITS) - 1
+        keys = distances.clip(-limit, limit, out=distances).astype(np.int32 if COSINE_BITS + bits < 32 else np.int64)
+        keys <<= bits
+        keys += self.label_counts
+        having, step = self.having_label, keys.dtype.type(len(self.possible_counts))
         for label in labels[labels < having.shape[1]]:
-            shared[having.indices[having.indptr[label] : having.indptr[label + 1]]] += 1
-        return shared / (self.label_counts + np.float32(len(labels)) - shared)
+            np.add.at(keys, having.indices[having.indptr[label] : having.indptr[label + 1]], step)
+        keys.sort()
+        return keys, bits, relevances
 
     def compute(self) -> dict[str, Tensor]:
         each = dim_zero_cat(self.average_precisions)
@@ -70,22 +83,22 @@ class Retrieval(Metric):
         }
 
 
-def _score_ranking(similarities: np.ndarray, relevance: np.ndarray) -> np.ndarray:
+def _score_ranking(keys: np.ndarray, bits: int, relevances: np.ndarray) -> np.ndarray:
     """Average precision, precision at 10, then the precision at each recall level."""
-    # One integer holds a document's distance and its relevance: sorting those is far faster than an argsort.
-    distances = ((1 - similarities) * np.float32(1 << 29)).astype(np.int64)
-    keys = distances << 32
-    keys |= relevance.view(np.int32)
-    keys.sort()
-    distances = keys >> 32
-    found = np.cumsum(keys.astype(np.int32).view(np.float32), dtype=np.float64)
-    if not found[-1]:
+    code = (1 << bits) - 1
+    places = np.flatnonzero(keys & code >= np.argmax(relevances > 0))
+    if not len(places):
         return np.zeros(2 + len(RECALL_LEVELS))
-    ends_tie = np.append(distances[1:] != distances[:-1], True)
-    ranks, found = np.flatnonzero(ends_tie) + 1.0, found[ends_tie]
-    precision = found / ranks
+    # Precision matters only where a tie with a relevant document ends, and those sort last in their tie.
+    relevant = keys.take(places)
+    ends = np.flatnonzero(np.append((relevant[1:] ^ relevant[:-1]).view(f"u{keys.itemsize}") > code, True))
+    found = relevances.take(relevant & code).cumsum().take(ends)
+    precision = found / (places.take(ends) + 1)
     average_precision = (precision[0] * found[0] + precision[1:] @ (found[1:] - found[:-1])) / found[-1]
-    cut = min(10, len(keys))  # a tie that spans rank 10 counts at its mean relevance
-    at_10 = np.interp(cut, np.append(0, ranks[:cut]), np.append(0, found[:cut])) / cut
     curve = precision[np.searchsorted(found, RECALL_LEVELS * found[-1] * (1 - 1e-9))]
+
+    cut = min(10, len(keys))  # a tie that spans rank 10 counts at its mean relevance
+    first, last = keys.searchsorted(keys[cut - 1] & ~code), keys.searchsorted(keys[cut - 1] | code, "right")
+    top = relevances.take(keys[:last] & code)
+    at_10 = (top[:first].sum() + (cut - first) * top[first:].mean()) / cut
     return np.append([average_precision, at_10], curve)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import torch
@@ -132,9 +132,8 @@ class GradientModel(DocumentModel):
 class LikelihoodModel(GradientModel):
     """A model with a perplexity. Its decoder is saved in the run's folder, so that it can be scored again."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.decoder: Any
+    if TYPE_CHECKING:  # and not a field
+        decoder: Any = None
 
     def make_decoder(self) -> torch.nn.Module:
         """The weights beside the encoder's, with their shapes taken from `self.encoder`."""

@@ -26,8 +26,10 @@ SAMPLE_TOKENS = 25_000_000  # for counting phrases and idf
 MIN_TOKENS_FOR_PHRASES = 10_000_000
 MIN_PHRASE_COUNT = 5
 COMPONENTS_FOR_STRUCTURE = 20
-MIN_LR_FACTOR = 0.01
-PHRASE_LR_FACTOR = 0.1
+MIN_BOLDNESS = 0.01
+PHRASE_BOLDNESS = 0.1
+FULL_LENGTH_BOLDNESS = 0.2
+MIN_EPOCH_FACTOR = 0.25
 SHORT_TEXT = 40  # distinct words
 
 
@@ -53,7 +55,9 @@ class Contrastive(GradientModel):
         counted = self.documents.sample(SAMPLE_TOKENS, self.rng)
         # Phrases are rare, so it takes a large corpus to learn more from them than noise.
         longest = self.longest_phrase or (3 if n_tokens >= MIN_TOKENS_FOR_PHRASES else 1)
-        phrases = common_phrases(counted.tokens, self.n_words, longest, self.max_phrases, MIN_PHRASE_COUNT)
+        phrases = np.zeros(0, np.int64)
+        if longest > 1:
+            phrases = common_phrases(counted.tokens, self.n_words, longest, self.max_phrases, MIN_PHRASE_COUNT)
         n_prototypes = min(self.prototypes, n_documents // 10)
         encoder = PoolingEncoder(
             self.n_words, self.dim, len(phrases), longest, True, 2, "unit", n_prototypes, self.pull
@@ -63,25 +67,29 @@ class Contrastive(GradientModel):
         encoder.importance = rarity**self.idf_power
         self.encoder: PoolingEncoder = encoder
         self.sample = counted.sample(SAMPLE_DOCUMENTS * n_tokens / n_documents, self.rng)
-        encoder.table = Table(self._start(), sparse=True)
-        if len(phrases):  # in large steps, each rare phrase would learn its few documents by heart
-            self.lr_factor = min(self.lr_factor, PHRASE_LR_FACTOR)
-
-    def _start(self) -> Tensor:
-        """LSA's word vectors, scaled so that a document's coordinates are about 1. Also sets the step size."""
-        start = self.normal(len(self.encoder.importance), self.dim, std=0.01 if self.svd_start else 0.1)
-        words = self.encoder.weigh(self.sample.counts)
+        words = encoder.weigh(self.sample.counts)
         axes = singular_vectors(words, self.n_words, max(self.dim, COMPONENTS_FOR_STRUCTURE), 1, self.seed)
         variances = pool(words, axes).square().mean(0)
-        if self.svd_start:
+        start = self.normal(len(rarity), self.dim, std=0.01 if self.svd_start else 0.1)
+        if self.svd_start:  # LSA's word vectors, scaled so that a document's coordinates are about 1
             start[: self.n_words] += axes[:, : self.dim] / variances[: self.dim].mean().sqrt()
+        encoder.table = Table(start, sparse=True)
+        self._fit_schedule(variances, words.lengths.mean())
+
+    def _fit_schedule(self, variances: Tensor, distinct_words: float) -> None:
+        """Set `boldness`, how far the loss may move the vectors from their start, and the steps that go with it."""
         # The variance of the cosine of two documents, along the leading axes after the mean's. Where it is
         # high, a few broad themes dominate, and spreading documents evenly, as the loss does, would cut them up.
         structure = float(variances[1:COMPONENTS_FOR_STRUCTURE].square().sum())
-        structure *= min(words.lengths.mean() / SHORT_TEXT, 1)  # in short texts, function words alone raise it
+        structure *= min(distinct_words / SHORT_TEXT, 1)  # in short texts, function words alone raise it
+        self.boldness = 1.0
         if self.diffuse_below and structure > self.diffuse_below:
-            self.lr_factor = max(float(self.diffuse_below / structure) ** 2, MIN_LR_FACTOR)
-        return start
+            self.boldness = max(float(self.diffuse_below / structure) ** 2, MIN_BOLDNESS)
+        if len(self.encoder.phrases):  # in large steps, each rare phrase would learn its few documents by heart
+            self.boldness = min(self.boldness, PHRASE_BOLDNESS)
+        elif self.epochs is None:  # a short way takes few steps
+            self.epoch_factor = float(np.clip(self.boldness / FULL_LENGTH_BOLDNESS, MIN_EPOCH_FACTOR, 1))
+        self.lr_factor = self.boldness / self.epoch_factor**0.5  # Adagrad's reach grows as the root of its steps
 
     def views(self, tokens: Rows) -> Rows:
         """Each document's tokens dealt into two bags: all the first bags, then all the second."""
@@ -97,7 +105,7 @@ class Contrastive(GradientModel):
 
     def info_nce(self, views: Rows) -> Tensor:
         first, second = normalize(self.encoder.table.pool(self.encoder.weigh(views))).chunk(2)
-        logits = linear(first / (self.temperature * self.lr_factor**-0.15), second)  # up to twice as soft
+        logits = linear(first / (self.temperature * self.boldness**-0.15), second)  # up to twice as soft
         losses = (logits.logsumexp(0) + logits.logsumexp(1)) / 2 - logits.diagonal()
         # Short views can be matched only by learning them by heart, and an empty one not at all.
         weights = self.tensor(np.minimum(views.lengths.reshape(2, -1).min(0), self.full_weight_words))

@@ -11,7 +11,7 @@ from docvecs.encoders.topics import TopicEncoder
 from docvecs.models.base import DocumentModel
 from docvecs.progress import track
 
-SWEEPS_AT_ONCE = 10  # Ctrl-C takes effect between calls
+DRAWS_AT_ONCE = 40_000_000  # a call takes about two seconds, and Ctrl-C takes effect between calls
 
 
 @dataclass(eq=False, kw_only=True)
@@ -29,9 +29,10 @@ class Lda(DocumentModel):
         for chunk in self.documents.chunks():
             for words in np.split(names[chunk.tokens.ids], chunk.tokens.offsets[1:-1]):
                 sampler.add_doc(words.tolist())
+        at_once = max(DRAWS_AT_ONCE // int(self.documents.lengths.sum()), 1)
         with warnings.catch_warnings(action="ignore"):  # that results depend on the number of workers
-            for done in track(range(0, self.iterations, SWEEPS_AT_ONCE), "Sampling topics"):
-                sweeps = min(SWEEPS_AT_ONCE, self.iterations - done)
+            for done in track(range(0, self.iterations, at_once), "Sampling topics"):
+                sweeps = min(at_once, self.iterations - done)
                 sampler.train(sweeps, torch.get_num_threads(), tomotopy.ParallelScheme.PARTITION)
         topics = np.stack([sampler.get_topic_word_dist(topic) for topic in range(self.dim)], 1)
         self.encoder: TopicEncoder = TopicEncoder(self.n_words, self.dim, alpha, self.fold_in_steps)

@@ -24,10 +24,10 @@ class NegativeSamplingModel(GradientModel):
     subsample: float
     window: int
 
-    def build_outputs(self) -> None:
-        counts = self.documents.word_counts(self.n_words)
+    def build_outputs(self, length_power: float = 1.0) -> None:
+        self.counts = counts = self.documents.word_counts(self.n_words)
         # More passes over short documents only learn them by heart.
-        self.epoch_factor = float(np.clip(self.documents.lengths.mean() / LONG_DOCUMENT, 1 / 3, 1))
+        self.epoch_factor = float(np.clip(self.documents.lengths.mean() / LONG_DOCUMENT, 1 / 3, 1)) ** length_power
         self.outputs = Table(torch.zeros(self.n_words, self.dim), sparse=True)
         ratios = self.subsample * counts.sum() / np.maximum(counts, 1)
         self.keep = np.minimum(np.sqrt(ratios) + ratios, 1).astype(np.float32)  # word2vec's rule
@@ -56,7 +56,7 @@ class NegativeSamplingModel(GradientModel):
 
     def cooccurrences(self, max_pairs: int) -> Rows:
         """For each word, how often each other is near it, with word2vec's fading window and subsampling."""
-        kept_share = self.documents.word_counts(self.n_words) @ self.keep / self.documents.lengths.sum()
+        kept_share = self.counts @ self.keep / self.documents.lengths.sum()
         documents = self.documents.sample(max_pairs / (kept_share * (self.window + 1)), self.rng)
         # Subsampling and the window's reach are drawn, so a small corpus is read several times.
         passes = int(np.clip(MIN_KEPT_TOKENS // (kept_share * documents.lengths.sum()), 1, 20))

@@ -17,10 +17,9 @@ class Skipgram(NegativeSamplingModel):
     max_pairs: int
 
     def build(self) -> None:
-        self.build_outputs()
+        self.build_outputs(length_power=1.55)  # its MAP on short documents peaks earlier than doc2vec's
         self.pairs = self.cooccurrences(self.max_pairs)
         self.n_rows = self.n_words
-        self.epoch_factor **= 1.55  # its MAP on short documents peaks earlier still
         self.encoder: PoolingEncoder = PoolingEncoder(self.n_words, self.dim, norm=1)
         self.encoder.table = Table(self.normal(self.n_words, self.dim, std=0.01), sparse=True)
 
@@ -29,6 +28,6 @@ class Skipgram(NegativeSamplingModel):
 
     def finish(self) -> None:
         # What all documents share would otherwise make up most of every cosine.
-        counts, vectors = self.tensor(self.documents.word_counts(self.n_words)), self.encoder.table.weight.data
+        counts, vectors = self.tensor(self.counts), self.encoder.table.weight.data
         if len(self.documents) > self.dim:
             vectors -= counts @ vectors / counts.sum()

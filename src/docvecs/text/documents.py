@@ -48,6 +48,13 @@ class Documents:
         for span in spans(self.lengths + 64, tokens):
             whole = self._rows is None and span.stop - span.start == len(self)
             yield self if whole else self.take(np.arange(span.start, span.stop))
+            self.release()
+
+    def release(self) -> None:
+        """So that a pass over the store does not leave all of it in the process's memory."""
+        for source in self._tokens, self._counts:
+            if source is not None:
+                source.release()
 
     def halves(self) -> tuple["Documents", "Documents"]:
         starts, middles = self.tokens.offsets[:-1], self.lengths // 2

@@ -1,10 +1,10 @@
 """Rows of ids of unequal lengths: token sequences, bags of words, and any other sparse matrix."""
 
-from collections.abc import Iterable, Iterator
+import mmap
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -110,7 +110,15 @@ class Rows:
         return self._pick(places[inside], offsets_of(inside.sum(1)))
 
     def chunks(self, entries: int = 1 << 19) -> Iterator["Rows"]:
-        return (self.take(span) for span in spans(self.lengths + 1, entries))
+        for span in spans(self.lengths + 1, entries):
+            yield self.take(span)
+            self.release()
+
+    def release(self) -> None:
+        """Hand back the pages that have been read from mapped files. They are read again when needed."""
+        for array in self.ids, self.weights:
+            if isinstance(mapping := getattr(array, "base", None), mmap.mmap) and hasattr(mapping, "madvise"):
+                mapping.madvise(mmap.MADV_DONTNEED)
 
 
 def count_entries(owners: np.ndarray, ids: np.ndarray, n_rows: int) -> Rows:
@@ -135,26 +143,3 @@ def stack(parts: list[Rows]) -> Rows:
         offsets_of(np.concatenate([part.lengths for part in parts])),
         np.concatenate([part.values for part in parts]),
     )
-
-
-def write_rows(chunks: Iterable[Rows], stem: Path) -> Rows:
-    """Stream rows to three flat files, and return them memory-mapped."""
-    lengths = [np.zeros(0, np.int64)]
-    with stem.with_suffix(".ids").open("wb") as ids, stem.with_suffix(".weights").open("wb") as weights:
-        for chunk in chunks:
-            ids.write(chunk.ids.astype(np.int32, copy=False).data)
-            if chunk.weights is not None:
-                weights.write(chunk.weights.data)
-            lengths.append(chunk.lengths)
-    stem.with_suffix(".offsets").write_bytes(offsets_of(np.concatenate(lengths)).tobytes())
-    return read_rows(stem)
-
-
-def read_rows(stem: Path) -> Rows:
-    def mapped(suffix: str, dtype: type) -> np.ndarray:
-        path = stem.with_suffix(suffix)
-        # Copy-on-write, because torch wants arrays that it may write to. An empty file cannot be mapped.
-        return np.asarray(np.memmap(path, dtype, "c")) if path.stat().st_size else np.zeros(0, dtype)
-
-    weights = mapped(".weights", np.float32)
-    return Rows(mapped(".ids", np.int32), mapped(".offsets", np.int64), weights if len(weights) else None)

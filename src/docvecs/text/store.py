@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from docvecs.text.documents import Documents
-from docvecs.text.rows import Rows, read_rows, spans, write_rows
+from docvecs.text.row_files import read_rows, write_rows
+from docvecs.text.rows import Rows, spans
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.text.vocabulary import Vocabulary, WordLimits
 from docvecs.threads import map_ahead
