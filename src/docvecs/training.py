@@ -11,6 +11,7 @@ from typing import Any
 
 import polars as pl
 import torch
+from omegaconf import OmegaConf
 from pytorch_lightning import Trainer
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.utilities import rank_zero_only
@@ -71,7 +72,8 @@ def _saved_config(folder: RunFolder) -> Config:
     config, began_in = folder.read("config.yaml"), Path(folder.record.get("directory", "."))
     if "model" not in config:
         raise DocvecsError(f"{folder.path} holds an evaluation. Give the folder of a training run.")
-    config["model"] = model_defaults(config["model"]["name"]) | config["model"]  # it may have gained settings since
+    defaults = model_defaults(config["model"]["name"])  # a model may have gained settings since
+    config["model"] = OmegaConf.to_container(OmegaConf.merge(defaults, config["model"]))
     for key in ("path", "test_path"):
         if (path := config["data"].get(key)) and (began_in / str(path)).exists():
             config["data"][key] = str(began_in / str(path))

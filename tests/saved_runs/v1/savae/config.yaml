@@ -1,0 +1,71 @@
+seed: 0
+out: savae
+resume: null
+test: true
+checkpoint_seconds: 60
+model:
+  name: savae
+  dim: 4
+  seed: 0
+  epochs: null
+  epochs_at_10k: 24
+  batch_size: 256
+  lr: 0.015
+  decay_lr: true
+  eps: 1.0e-08
+  weight_decay: 0.1
+  clip: 1.0
+  hidden:
+  - 8
+  tf_idf: true
+  dropout: 0.5
+  length_power: 0.5
+  eval_samples: 4
+  _target_: docvecs.models.savae.Savae
+  context: 5
+  positions: 2
+data:
+  name: files
+  tokenizer: unicode
+  max_words: 200000
+  min_docs: null
+  min_count: 1
+  val_fraction: 0.1
+  fit_on_test: false
+  _target_: docvecs.data.files.Files
+  path: train.csv
+  test_path: null
+  text: null
+  label: null
+  id: null
+  encoding: null
+  separator: null
+  sheet: null
+  label_separator: null
+trainer:
+  accelerator: cpu
+  devices: 1
+logger: {}
+callbacks:
+  retrieval:
+    _target_: docvecs.callbacks.retrieval.RetrievalEvaluation
+  clusters:
+    _target_: docvecs.callbacks.clusters.ClusterEvaluation
+    max_documents: 50000
+  probe:
+    _target_: docvecs.callbacks.probe.ProbeEvaluation
+    max_documents: 25000
+  halves:
+    _target_: docvecs.callbacks.halves.HalvesEvaluation
+    min_tokens: 40
+    max_documents: 10000
+  perplexity:
+    _target_: docvecs.callbacks.perplexity.PerplexityEvaluation
+    max_logits: 3000000000.0
+  nearest_words:
+    _target_: docvecs.callbacks.nearest_words.NearestWords
+    words:
+    - weapons
+    - medical
+    - define
+    k: 5
