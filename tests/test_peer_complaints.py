@@ -77,10 +77,11 @@ def test_every_known_word_has_a_vector(fitted, encode):
 
 
 @pytest.mark.parametrize("language", UNSPACED)
-def test_scripts_without_spaces(encode, language):
+def test_scripts_without_spaces(name, encode, language):
     new, printer, password = UNSPACED[language]  # only the last two were trained on
     assert encode([new]).any()
-    vectors = encode([printer[1:], printer, password])
+    # A sigmoid of raw counts mostly tells a short text's length, so those two models get one of about the same.
+    vectors = encode([printer[1:] if name in ("docnade", "replicated_softmax") else new, printer, password])
     query, printer, password = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     assert query @ printer > query @ password
 

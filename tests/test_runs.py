@@ -13,6 +13,7 @@ from conftest import ROOT
 from runs import DATA, QUICK, command, contents, run_process, scores, vectors, workplace  # noqa: F401
 
 import docvecs
+from docvecs.config import choices
 from docvecs.run_folder import RunFolder
 
 # ruff: noqa: F811
@@ -162,3 +163,12 @@ def test_help_lists_the_choices_wherever_the_flag_stands(command):
     shown = command("train model=savae --help model.dim=7").out
     assert "dim: 7" in shown
     assert "trainer: cpu, ddp, gpu" in shown
+
+
+@pytest.mark.parametrize("model", [name for name in choices("model") if name not in ("lsi", "lda")])
+def test_mixed_precision_learns_as_full_precision_does(command, model):
+    """What trainer=gpu asks of the losses, as far as a CPU can show it."""
+    line = f"train {QUICK} model={model} model.epochs=30 callbacks.perplexity=null"
+    command(f"{line} out=full")
+    command(f"{line} +trainer.precision=bf16-mixed out=mixed")
+    assert scores("mixed")["test/map"] == pytest.approx(scores("full")["test/map"], abs=0.05)

@@ -1,6 +1,6 @@
 # Settings of every model that is trained on batches.
 defaults: [_shared, _self_]
-epochs: null        # null: epochs_at_10k * sqrt(10,000 / documents), from 1 to 8 times epochs_at_10k
+epochs: null        # null: about epochs_at_10k * sqrt(10,000 / documents); see docs/models.md
 epochs_at_10k: ???
 batch_size: ???
 lr: ???

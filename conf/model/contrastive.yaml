@@ -12,6 +12,6 @@ idf_power: 0.5
 longest_phrase: null    # in words; null: 3 from 10 million tokens, and 1 below
 max_phrases: 500000     # of each length
 svd_start: true
-diffuse_below: 1.2e-4   # a corpus with stronger broad themes gets a lower lr and a higher temperature; null: never
+diffuse_below: 1.2e-4   # a corpus with stronger broad themes gets a shorter and gentler fit; null: never
 prototypes: 32          # centres of k-means clusters that draw vectors towards them
 pull: 0.3               # and how strongly

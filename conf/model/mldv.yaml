@@ -10,3 +10,5 @@ init_std: 0.01
 skipgram:
   dim: ${..dim}
   epochs: 8
+  lr: 0.2
+  svd_start: false

@@ -17,7 +17,7 @@ from docvecs.settings import check_settings
 from docvecs.text.documents import Documents
 
 REFERENCE_CORPUS = 10_000  # documents
-MAX_EPOCH_FACTOR = 8
+MIN_STEPS = 50
 WARM_UP = 0.1
 
 
@@ -93,14 +93,16 @@ class GradientModel(DocumentModel):
     weight_decay: float
     clip: float | None
 
+    max_size_factor: ClassVar[float] = 8  # times `epochs_at_10k`, for the smallest corpora
+
     def prepare(self, documents: Documents, n_words: int) -> None:
         self.n_rows = len(documents)  # a model whose batches are not of documents changes this in `build`
         self.lr_factor = self.epoch_factor = 1.0  # and one that fits its schedule to the corpus, these
         super().prepare(documents, n_words)
-        # A larger corpus needs more steps, but fewer passes.
-        factor = min(math.sqrt(REFERENCE_CORPUS / len(documents)), MAX_EPOCH_FACTOR)
-        epochs = self.epochs or max(self.epochs_at_10k * factor * self.epoch_factor, 1)
         self.steps_per_epoch = math.ceil(self.n_rows / self.batch_size)
+        # A larger corpus needs more steps, but fewer passes.
+        factor = min(math.sqrt(REFERENCE_CORPUS / len(documents)), self.max_size_factor) * self.epoch_factor
+        epochs = self.epochs or max(self.epochs_at_10k * factor, 1, MIN_STEPS / self.steps_per_epoch)
         self.total_steps = math.ceil(epochs * self.steps_per_epoch)
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:

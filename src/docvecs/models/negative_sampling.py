@@ -11,10 +11,13 @@ from torch.nn.functional import softplus
 from docvecs.encoders.linear import linear
 from docvecs.encoders.table import Table
 from docvecs.models.base import GradientModel
+from docvecs.models.lsi import singular_vectors
 from docvecs.text.rows import Rows, count_entries
 
 MIN_KEPT_TOKENS = 200_000
 LONG_DOCUMENT = 180  # tokens
+SVD_TOKENS = 10_000_000
+START_SIZE = 0.1  # of a typical token's coordinates
 
 
 @dataclass(eq=False, kw_only=True)
@@ -23,6 +26,9 @@ class NegativeSamplingModel(GradientModel):
     noise_words: int
     subsample: float
     window: int
+    svd_start: bool
+
+    max_size_factor = 1.4  # more passes over a small corpus add nothing to MAP
 
     def build_outputs(self, length_power: float = 1.0) -> None:
         self.counts = counts = self.documents.word_counts(self.n_words)
@@ -36,10 +42,23 @@ class NegativeSamplingModel(GradientModel):
         # The logits of a model that knows only word frequencies. word2vec spends a direction that all its
         # vectors share on learning them, which slows the fit and blurs cosines.
         self.baselines = np.log(targets / targets.sum() / (self.negatives * noise / noise.sum())).astype(np.float32)
+        if self.svd_start:
+            self.outputs.weight.data = self._topical_vectors()
 
     def subsampled(self, rows: Rows) -> Rows:
         """Weights that are the mean of dropping common words at random."""
         return rows.weighted(rows.values * self.keep.take(rows.ids))
+
+    def _topical_vectors(self) -> Tensor:
+        """A start for word vectors, from an SVD of a sample's counts. Broad topics are slow to learn from noise."""
+        bags = self.subsampled(self.documents.sample(SVD_TOKENS, self.rng).counts)
+        bags = bags.weighted(np.log1p(bags.values))
+        # Correspondence analysis, smoothed so that rare words and short documents claim no axes.
+        of_word, of_document = np.bincount(bags.ids, bags.values, self.n_words), bags.sums()
+        of_word, of_document = of_word + of_word.mean(), of_document + of_document.mean()
+        table = bags.weighted(bags.values / np.sqrt(of_word)[bags.ids]).scaled(of_document**-0.5)
+        axes = singular_vectors(table, self.n_words, self.dim + 1, 3, self.seed)[:, 1:]  # the first is frequency
+        return axes * self.tensor(START_SIZE * np.sqrt(of_word.sum() / of_word))[:, None]
 
     def draw_noise(self, size: int) -> np.ndarray:
         """Evenly spaced in the noise distribution, from a random start."""

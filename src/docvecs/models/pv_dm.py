@@ -11,7 +11,7 @@ from docvecs.encoders.table import Table
 from docvecs.models.paragraph_vectors import ParagraphVectors
 from docvecs.models.positions import choose_positions
 
-MIN_POSITIONS = 8  # for each document, on average
+MIN_POSITIONS, MAX_POSITIONS = 8, 40  # for each document, on average
 
 
 @dataclass(eq=False, kw_only=True)
@@ -21,7 +21,7 @@ class PvDm(ParagraphVectors):
     def build(self) -> None:
         super().build()
         average = math.ceil(self.position_share * self.documents.lengths.mean())
-        self.positions = max(average, MIN_POSITIONS) if self.position_share < 1 else None
+        self.positions = int(np.clip(average, MIN_POSITIONS, MAX_POSITIONS)) if self.position_share < 1 else None
         self.contexts = Table(self.normal(self.n_words, self.dim, std=0.01), sparse=True)
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:

@@ -21,7 +21,9 @@ class Skipgram(NegativeSamplingModel):
         self.pairs = self.cooccurrences(self.max_pairs)
         self.n_rows = self.n_words
         self.encoder: PoolingEncoder = PoolingEncoder(self.n_words, self.dim, norm=1)
-        self.encoder.table = Table(self.normal(self.n_words, self.dim, std=0.01), sparse=True)
+        self.encoder.table = Table(
+            self.outputs.weight.data + self.normal(self.n_words, self.dim, std=0.01), sparse=True
+        )
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         return {"loss": self.negative_sampling(self.encoder.table.pick(rows), self.pairs.take(rows))}

@@ -1,1 +1,2 @@
+beta: 0.01  # the paper's
 iterations: 200

@@ -3,3 +3,4 @@ subsample: 1.0
 epochs: 25
 lr: 0.15
 prior: 15.0
+svd_start: false

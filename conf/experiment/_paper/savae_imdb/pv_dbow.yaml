@@ -6,3 +6,4 @@ lr: 0.1
 prior: 30.0
 fold_in_noise: 2048
 fold_in_steps: 10
+svd_start: false
