@@ -9,6 +9,8 @@ import pytest
 from conftest import ROOT
 from runs import QUICK, command, finish, process, run_process, scores, vectors, workplace  # noqa: F401
 
+from docvecs import DocvecsError, DocVectorizer
+
 # ruff: noqa: F811
 ODD_BATCHES = f"{QUICK} model.batch_size=35 model.epochs=5"
 
@@ -42,3 +44,8 @@ def test_two_nodes_under_torchrun_with_sparse_gradients(command):
 def test_what_cannot_be_distributed_says_so_first(command, line, message):
     assert message in command(f"train {QUICK} trainer=ddp out=run {line}", status=2).err
     assert not Path("run").exists()
+
+
+def test_the_estimator_refuses_several_processes():
+    with pytest.raises(DocvecsError, match="one process"):
+        DocVectorizer(trainer="ddp").fit(["some text"])

@@ -5,9 +5,11 @@ import math
 import numpy as np
 import pytest
 import torch
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from docvecs.metrics.clusters import Clusters
+from docvecs.metrics.logistic import fit_logistic, log_probabilities
 from docvecs.metrics.perplexity import Perplexity
 from docvecs.metrics.probe import Probe
 from docvecs.metrics.reciprocal_rank import ReciprocalRank
@@ -63,6 +65,25 @@ def test_map_is_scikit_learns_with_ties_and_several_updates():
     assert metric.compute()["average_precisions"].tolist() == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("most_labels", [3, 40])  # keys of 32 and of 64 bits
+def test_retrieval_is_its_literal_definition_with_ties_and_label_sets(most_labels):
+    rng = np.random.default_rng(0)
+    angles = rng.integers(19, size=150) * 10  # from a cosine of 1 to one of -1
+    sets = [rng.permutation(2 * most_labels)[: rng.integers(1, most_labels + 1)] for _ in angles]
+    for query in sets[:8]:
+        relevance = np.array([len({*query} & {*each}) / len({*query} | {*each}) for each in sets])
+        precisions = [relevance[angles <= angle].mean() for angle in angles]
+        at_10 = np.mean([relevance[angles == angle].mean() for angle in sorted(angles)[:10]])
+        scores = computed(Retrieval(at_angles(*angles), labels(*sets)), at_angles(0), labels(query))
+        assert scores["map"] == pytest.approx(relevance @ precisions / relevance.sum())
+        assert scores["precision_at_10"] == pytest.approx(at_10)
+
+
+def test_a_query_with_no_relevant_document_scores_zero():
+    scores = computed(Retrieval(at_angles(10, 20), labels(0, 2)), at_angles(0, 0), labels(1, 7))
+    assert scores["map"] == scores["precision_at_10"] == 0
+
+
 def test_clusters():
     # The centroids lie at 0, 90 and 180 degrees, and their points 60, 0 and 0 degrees from them.
     scores = computed(Clusters(), at_angles(-60, 60, 90, 180), labels(4, 4, 7, 9))
@@ -96,6 +117,21 @@ def test_reciprocal_rank():
     queries = torch.cat([at_angles(0, 100), torch.zeros(1, 2)])
     score = computed(ReciprocalRank(), queries, at_angles(10, -40, 90))
     assert score == pytest.approx((1 + 1 / 3 + (1 + 1 / 2 + 1 / 3) / 3) / 3)
+
+
+@pytest.mark.parametrize("n_classes", [2, 5])
+@pytest.mark.parametrize("c", [0.1, 100])
+def test_logistic_regression_is_scikit_learns(n_classes, c):
+    rng = np.random.default_rng(0)
+    features = (rng.normal(size=(300, 6)) * [2, 1, 1, 0.3, 0.1, 0.1]).astype(np.float32)
+    ranked = (features[:, :n_classes] + rng.gumbel(size=(300, n_classes))).argsort(1)
+    shares = labels(*(row[-rng.integers(1, 3) :] for row in ranked)).normalised()
+    theirs = LogisticRegression(C=c, tol=1e-10, max_iter=1000)
+    theirs.fit(features[shares.owners].astype(float), shares.ids, shares.values)
+    weights = fit_logistic(features, shares, c, np.zeros((n_classes, 7), np.float32), tolerance=1e-8)
+    np.testing.assert_allclose(
+        np.exp(log_probabilities(weights, features)).T, theirs.predict_proba(features), atol=3e-3
+    )
 
 
 def test_the_probe():

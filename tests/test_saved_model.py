@@ -22,7 +22,7 @@ def folder(tmp_path):
 
 
 def edit(folder, signed=False, **changes):
-    """Change model.json, and if `signed` its checksum too, as docs/formats.md defines it."""
+    """Change model.json, and if `signed` its checksum too."""
     manifest = json.loads((folder / "model.json").read_text()) | changes
     digests = manifest.pop("sha256")
     if signed:

@@ -1,9 +1,11 @@
 """The token store, phrases and the cache."""
 
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -14,8 +16,10 @@ from planted import planted
 from sklearn.feature_extraction.text import CountVectorizer
 
 from docvecs.data.cache import cached
+from docvecs.text.documents import Documents
 from docvecs.text.key_index import KeyIndex
 from docvecs.text.phrases import common_phrases, count_with_phrases
+from docvecs.text.row_files import read_rows, write_rows
 from docvecs.text.rows import Rows, offsets_of
 from docvecs.text.store import build_store, open_store
 from docvecs.text.tokenizer import Tokenizer
@@ -51,6 +55,38 @@ def test_phrases_are_the_common_n_grams(texts):
     assert set(features[3:]) == {gram for gram, count in overall.items() if len(gram) > 1 and count >= 2}
     bags = count_with_phrases(tokens.ids, tokens.owners, len(texts), KeyIndex(keys), 3, 3)
     assert bags.matrix(len(features)).toarray().tolist() == [[n_grams(t)[gram] for gram in features] for t in texts]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_pass_leaves_none_of_the_store_in_memory(tmp_path):
+    def resident_kilobytes():
+        return int(re.search(r"(?s)/tokens\.ids\n.*?Rss: *(\d+)", maps.read_text().partition(str(tmp_path))[2])[1])
+
+    maps, ids = Path("/proc/self/smaps"), np.arange(2_000_000, dtype=np.int32)
+    documents = Documents(write_rows([Rows(ids, np.arange(0, len(ids) + 1, 100))], tmp_path / "tokens"))
+    assert documents.tokens.ids.sum() == ids.sum() and resident_kilobytes() > 7_000
+    assert sum(chunk.tokens.ids.sum() for chunk in documents.chunks()) == ids.sum()
+    assert resident_kilobytes() == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs sparse files")
+def test_a_store_may_be_larger_than_memory(tmp_path):
+    write_rows([Rows(np.array([7, 8], np.int32), np.array([0, 2]))], tmp_path / "tokens")
+    os.truncate(tmp_path / "tokens.ids", 4 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    assert read_rows(tmp_path / "tokens").take(np.array([0])).ids.tolist() == [7, 8]
+    (tmp_path / "tokens.ids").unlink()
+
+
+def test_the_next_build_clears_away_a_killed_one(tmp_path):
+    program = """
+import os, pathlib
+from docvecs.data.cache import cached
+cached(pathlib.Path("store"), lambda folder: ((folder / "half").touch(), os.kill(os.getpid(), 9)))
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=False)
+    assert list(tmp_path.rglob("half")) and not (tmp_path / "store").exists()
+    cached(tmp_path / "store", lambda folder: (folder / "whole").touch())
+    assert {path.name for path in tmp_path.rglob("*")} - {"store.lock"} == {"store", "whole"}
 
 
 def test_a_failed_build_leaves_no_cache(tmp_path):

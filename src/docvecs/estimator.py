@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import fields
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import numpy as np
-import polars as pl
 from omegaconf import DictConfig, OmegaConf
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
@@ -26,6 +26,7 @@ from docvecs.errors import DocvecsError
 from docvecs.fitting import fit
 from docvecs.progress import log
 from docvecs.text.inputs import text_series
+from docvecs.trainers import is_distributed
 
 
 class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -58,12 +59,12 @@ class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return super().set_params(**named)
 
     def fit(self, X: Iterable[Any], y: object = None) -> Self:
-        self._fit(X)
-        return self
+        with self._fitted_on(X):
+            return self
 
     def fit_transform(self, X: Iterable[Any], y: object = None) -> np.ndarray:
-        texts = self._fit(X)  # X may be a generator, which can be read only once
-        return self.model_.encode(pl.concat(texts))
+        with self._fitted_on(X) as corpus:  # X may be a generator, which can be read only once
+            return self.model_.encode(chain.from_iterable(corpus.text_parts()))
 
     def transform(self, X: Iterable[Any]) -> np.ndarray:
         check_is_fitted(self)
@@ -74,22 +75,22 @@ class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         check_is_fitted(self)
         self.model_.save(folder)
 
-    def _fit(self, X: Iterable[Any]) -> list[pl.Series]:
+    @contextmanager
+    def _fitted_on(self, X: Iterable[Any]) -> Iterator[Corpus]:
+        """The texts stream to a temporary folder, which lasts as long as the block."""
         config = self._config()
-        model = build(config, "model")
-        if not (texts := list(text_series(X))):
+        if is_distributed(config["trainer"]):  # Lightning would start the calling program again for each process
+            raise DocvecsError("DocVectorizer fits in one process. For several, use: docvecs train trainer=ddp")
+        model, texts = build(config, "model"), text_series(X)
+        if (first := next(texts, None)) is None:
             raise DocvecsError("There are no texts to learn from. A generator can be read only once.")
-        with (
-            TemporaryDirectory(prefix="docvecs-", ignore_cleanup_errors=True) as folder,
-            _progress_shown() if self.verbose else nullcontext(),
-            _signals_kept(),
-        ):
-            data = config["data"] | {"texts": texts, "folder": Path(folder)}
-            callbacks = [LossLog()] if self.verbose else []
-            self.model_ = fit(model, build({"data": data}, "data"), **config["trainer"], callbacks=callbacks)
-        self.model_.encoder.requires_grad_(False).eval().zero_grad()
-        self._n_features_out = self.model_.dim
-        return texts
+        with TemporaryDirectory(prefix="docvecs-", ignore_cleanup_errors=True) as folder:
+            corpus = build({"data": config["data"] | {"texts": chain([first], texts), "folder": Path(folder)}}, "data")
+            with _progress_shown() if self.verbose else nullcontext(), _signals_kept():
+                self.model_ = fit(model, corpus, **config["trainer"], callbacks=[LossLog()] if self.verbose else [])
+            self.model_.encoder.requires_grad_(False).eval().zero_grad()
+            self._n_features_out = self.model_.dim
+            yield corpus
 
     def _config(self) -> Config:
         groups = {"model": self.model, "trainer": self.trainer}

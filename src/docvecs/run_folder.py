@@ -1,7 +1,6 @@
 """A run's folder: its layout, and claiming one that no other run has."""
 
 import json
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +13,7 @@ import polars as pl
 import yaml
 from filelock import FileLock, Timeout
 
-from docvecs.atomic import atomic
+from docvecs.atomic import atomic, remove
 from docvecs.errors import DocvecsError
 from docvecs.paths import typed_path
 from docvecs.progress import log
@@ -99,7 +98,7 @@ class RunFolder:
             held = lock.acquire()
         with held:
             for draft in list(self.path.rglob(_DRAFTS)):  # left by a process that was killed
-                _remove(draft)
+                remove(draft)
             yield
 
     @contextmanager
@@ -110,7 +109,7 @@ class RunFolder:
         except Exception as error:
             if not self.model.exists() and (isinstance(error, DocvecsError) or not self.checkpoint.exists()):
                 for name in (*_BEGINNINGS, _LOCK):
-                    _remove(self.path / name)
+                    remove(self.path / name)
                 with suppress(OSError):
                     self.path.rmdir()
             raise
@@ -176,10 +175,3 @@ class RunFolder:
     def read_table(self, name: str) -> pl.DataFrame | None:
         path = self.table_path(name)
         return pl.read_parquet(path.absolute(), glob=False) if path.exists() else None
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        path.unlink(missing_ok=True)

@@ -34,7 +34,7 @@ def cached(folder: Path, build: Callable[[Path], None]) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f"{folder.name}.lock")):
             if not folder.exists():
-                with atomic(folder) as draft:
+                with atomic(folder, folder.name) as draft:
                     draft.mkdir(mode=0o700)  # it holds the user's texts
                     build(draft)
     return folder

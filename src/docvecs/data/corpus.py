@@ -86,11 +86,10 @@ class Corpus(LightningDataModule):
         recipe = (fixed.tokenizer, fixed.words) if fixed else (tokenizer, asdict(limits), self.fit_on_test)
 
         def build(folder: Path) -> None:
-            chunks = (pl.read_parquet(part, columns=["text"])["text"] for part in self._parts)
             if fixed:
-                build_store_for(fixed, chunks, folder)
+                build_store_for(fixed, self.text_parts(), folder)
             else:
-                build_store(chunks, tokenizer, limits, self._is_fitted, folder)
+                build_store(self.text_parts(), tokenizer, limits, self._is_fitted, folder)
 
         store = cached(self.cache / f"tokens-{key_of(texts.name, recipe)}", build)
         self.vocabulary, self.documents = open_store(store)
@@ -102,6 +101,9 @@ class Corpus(LightningDataModule):
     def table(self) -> pl.LazyFrame:
         """Every document, in the order of `documents`, with the columns of `SCHEMA`."""
         return pl.scan_parquet(self._parts, glob=False, hive_partitioning=False)
+
+    def text_parts(self) -> Iterator[pl.Series]:
+        return (pl.read_parquet(part, columns=["text"], glob=False)["text"] for part in self._parts)
 
     def _write_texts(self, folder: Path) -> None:
         for number, frame in enumerate(frame for frame in self.read() if len(frame)):

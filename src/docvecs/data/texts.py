@@ -1,4 +1,4 @@
-"""Texts that are already in memory, as a corpus that leaves nothing in the cache."""
+"""A program's own texts, as a corpus that leaves nothing in the cache."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from docvecs.data.corpus import Corpus
 
 @dataclass(eq=False, kw_only=True, repr=False)
 class Texts(Corpus):
-    texts: list[pl.Series]
+    texts: Iterator[pl.Series]
     folder: Path  # empty and temporary, as nothing in the cache's key tells these texts from others
 
     def __post_init__(self) -> None:

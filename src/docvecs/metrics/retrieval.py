@@ -64,7 +64,8 @@ class Retrieval(Metric):
         shared = np.arange(len(labels) + 1)[:, None]
         relevances = (shared / np.maximum(self.possible_counts + len(labels) - shared, 1)).ravel()
         bits, limit = (len(relevances) - 1).bit_length(), (1 << COSINE_BITS) - 1
-        keys = distances.clip(-limit, limit, out=distances).astype(np.int32 if COSINE_BITS + bits < 32 else np.int64)
+        kind = np.int32 if COSINE_BITS + bits < 32 else np.int64
+        keys: np.ndarray = distances.clip(-limit, limit, out=distances).astype(kind)
         keys <<= bits
         keys += self.label_counts
         having, step = self.having_label, keys.dtype.type(len(self.possible_counts))
