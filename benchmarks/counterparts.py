@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from statistics import median
 from unittest.mock import patch
 
 from benchmarks.corpora import load_task
@@ -12,8 +13,9 @@ from benchmarks.targets import judge, table
 from benchmarks.tune_peers import tuned
 
 COUNTERPARTS = {name: name for name in ("pv_dbow", "pv_dm", "skipgram", "lsi", "lda")} | {"contrastive": "pv_dbow"}
-CORPORA = ["r8", "20ng", "synthetic"]
+CORPORA = ["demo", "r8", "20ng", "synthetic"]
 SYNTHETIC_DOCUMENTS = 40_000
+SHORT_FIT = 3  # seconds
 
 
 def task_for(corpus):
@@ -23,21 +25,28 @@ def task_for(corpus):
         return load_task("rcv1", "data.name=synthetic", "data.test_size=1000")
 
 
-def race(corpora=CORPORA, models=COUNTERPARTS):
+def steady(peer, task):
+    """A short fit is timed three times, as one is mostly noise."""
+    trials = [measure(peer, task)]
+    trials += [measure(peer, task) for _ in range(2 * (trials[0]["fit"] < SHORT_FIT))]
+    return {key: median(trial[key] for trial in trials) for key in trials[0]}
+
+
+def race(corpora, models):
     rows, targets = [], []
     for corpus in corpora:
         task, peers = task_for(corpus), {}
         for model in models:
             if (peer := COUNTERPARTS[model]) not in peers:
-                peers[peer] = measure(tuned(peer, task.corpus), task)
-            ours, theirs = measure(Ours(task.corpus, model=model), task), peers[peer]
+                peers[peer] = steady(tuned(peer, task.corpus), task)
+            ours, theirs = steady(Ours(task.corpus, model=model), task), peers[peer]
             faster = {step: theirs[step] / ours[step] for step in ("fit", "encode")}
             times = [f"{ours[step]:.2f} / {theirs[step]:.2f} = {faster[step]:.1f}×" for step in faster]
             rows.append([corpus, model, f"{ours['map']:.3f} / {theirs['map']:.3f}", *times])
             print(*rows[-1], flush=True)
-            bound = 3 if (model, corpus) == ("contrastive", "20ng") else 2 if model == peer else 0
-            targets += [(f"{corpus}, {model}: MAP", ours["map"], ">=", theirs["map"])] * (model == peer)
-            targets += [(f"{corpus}, {model}: fits faster", faster["fit"], ">=", bound)] * (bound > 0)
+            bound = 3 if (model, corpus) == ("contrastive", "20ng") else 2
+            targets.append((f"{corpus}, {model}: MAP", ours["map"], ">=", theirs["map"]))
+            targets.append((f"{corpus}, {model}: fits faster", faster["fit"], ">=", bound))
             targets += [(f"{corpus}, {model}: encodes faster", faster["encode"], ">=", 5)] * model.startswith("pv")
     return table(["corpus", "model", "MAP, ours / gensim's", "fit, s", "encode the test split, s"], rows), targets
 

@@ -8,11 +8,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import polars as pl
 
-from benchmarks.runs import COMMAND, SCRIPT, metrics_of, run_process, runs
-from benchmarks.targets import judge
+from benchmarks.runs import COMMAND, SCRIPT, metrics_of, publish, run_process, runs
+from benchmarks.targets import judge, table
 
 KILLS = 20
+SEEDS_ALONE, SEEDS_SHARED = 20, 5
 WEBKB = ["data=webkb", "data.max_words=2000", "logger=none", "callbacks.perplexity=null"]
+ONLY_MAP = [f"callbacks.{name}=null" for name in ("clusters", "probe", "halves", "nearest_words")]
 
 
 def vectors(folder):
@@ -38,28 +40,33 @@ def killed(model, folder):
 
 
 def distributed(model, folder):
-    """Its MAP's distance from one process's mean, over the seeds' range, and from its own saved model's."""
-    alone = [run.metrics["test/map"] for run in runs("failures", *WEBKB, f"model={model}", "seed=0,1,2,3,4")]
-    run_process(*SCRIPT, *WEBKB, f"model={model}", "trainer=ddp", f"out={folder / 'two'}")
-    run_process(*COMMAND, "evaluate", f"run={folder / 'two'}", WEBKB[-1], f"out={folder / 'again'}")
-    two, again = metrics_of(folder / "two"), metrics_of(folder / "again")
-    print(f"{model}: MAP {two['test/map']:.4f} in two processes, {min(alone):.4f} to {max(alone):.4f} in one")
-    return abs(two["test/map"] - np.mean(alone)) / np.ptp(alone), max(
-        abs(two[key] - again[key]) for key in again if "time/" not in key
-    )
+    """MAPs in one process and in two, and the largest change on scoring the first of those again in one."""
+    options, seeds = [*WEBKB, f"model={model}"], "seed=" + ",".join(map(str, range(SEEDS_ALONE)))
+    alone = [run.metrics["test/map"] for run in runs("failures", *options, *ONLY_MAP, seeds)]
+    for seed in range(SEEDS_SHARED):
+        run_process(*SCRIPT, *options, "trainer=ddp", f"seed={seed}", f"out={folder / str(seed)}")
+    run_process(*COMMAND, "evaluate", f"run={folder / '0'}", WEBKB[-1], f"out={folder / 'again'}")
+    shared, again = [metrics_of(folder / str(seed)) for seed in range(SEEDS_SHARED)], metrics_of(folder / "again")
+    gap = max(abs(shared[0][key] - again[key]) for key in again if "time/" not in key)
+    return alone, [metrics["test/map"] for metrics in shared], gap
 
 
 def main():
-    targets = []
+    rows, targets = [], []
     for model in "contrastive", "savae":
         with TemporaryDirectory() as folder:
-            (kills, change), (distance, gap) = killed(model, Path(folder)), distributed(model, Path(folder))
+            (kills, change), (alone, shared, gap) = killed(model, Path(folder)), distributed(model, Path(folder))
+        ranges = [f"{np.mean(maps):.3f} ({min(maps):.3f} to {max(maps):.3f})" for maps in (alone, shared)]
+        rows.append([model, kills, f"{change:g}", *ranges])
         targets += [
             (f"{model}: kills", kills, ">=", KILLS),
             (f"{model}: largest change in a vector", change, "<=", 0),
-            (f"{model}: two processes, from the mean, in seeds' ranges", distance, "<=", 1),
+            (f"{model}: mean MAP in two processes", np.mean(shared), ">=", min(alone)),
+            (f"{model}: mean MAP in two processes", np.mean(shared), "<=", max(alone)),
             (f"{model}: two processes, largest change on scoring again", gap, "<=", 1e-6),
         ]
+    maps = f"MAP in one process, {SEEDS_ALONE} seeds", f"in two, {SEEDS_SHARED} seeds"
+    publish("failures", table(["model", "kills", "largest change in a vector", *maps], rows))
     judge(targets)
 
 

@@ -11,12 +11,11 @@ from docvecs.run_folder import RunFolder
 RUNS = {
     "default": [],  # first, so that it reads and tokenises
     "savae, one epoch": ["model=savae", "model.epochs=1", "callbacks=none"],
-    "lsi": ["model=lsi", "test=false", *(f"callbacks.{name}=null" for name in ("clusters", "probe", "halves"))],
+    "lsi": ["model=lsi", *(f"callbacks.{name}=null" for name in ("clusters", "probe", "halves"))],
 }
-COLUMNS = {f"{step}, s": (f"time/{step}", ".1f") for step in ("prepare", "fit", "encode", "evaluate")} | {
+COLUMNS = {f"{step}, s": (f"time/{step}", ".1f") for step in ("prepare", "fit", "epoch", "encode", "evaluate")} | {
     "whole, s": ("seconds", ".0f"),
     "peak, GB": ("peak", ".2f"),
-    "validation MAP": ("val/map", ".3f"),
     "test MAP": ("test/map", ".3f"),
 }
 
@@ -50,7 +49,7 @@ def main():
     judge(
         [
             ("default: minutes", large[default]["seconds"] / 60, "<=", 15),
-            ("default: MAP against LSA's", large[default]["val/map"], ">=", large[lsi]["val/map"]),
+            ("default: MAP against LSA's", large[default]["test/map"], ">=", large[lsi]["test/map"]),
             ("savae: minutes an epoch", large[savae]["time/epoch"] / 60, "<=", 5),
             *((f"{name}: peak GB", large[name]["peak"], "<=", 3) for name in (default, savae)),
             *((f"{n}: growth of {s}", large[n][f"time/{s}"] / small[n][f"time/{s}"], "<=", 11) for n, s in growth),

@@ -1,6 +1,6 @@
 """Every model, evaluation, reader and command on a small and a large synthetic input, beside a peer.
 
-Memory is the growth of the resident set during the work, or for a command its process's peak. It needs Linux.
+Each is timed in Python, and as whole processes through the script and the command. It needs Linux.
 """
 
 import argparse
@@ -9,7 +9,9 @@ import re
 import sys
 import time
 import warnings
+from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,7 +30,7 @@ import docvecs
 from benchmarks.corpora import load_task
 from benchmarks.counterparts import COUNTERPARTS
 from benchmarks.peers import Ours
-from benchmarks.runs import COMMAND, SCRIPT, metrics_of, publish, run_process
+from benchmarks.runs import COMMAND, SCRIPT, publish, run_process
 from benchmarks.synthetic import days
 from benchmarks.targets import judge, table
 from benchmarks.tune_peers import tuned
@@ -42,6 +44,8 @@ from docvecs.metrics.retrieval import Retrieval
 
 MAX_WORDS = 5_000
 ENCODED = 1_000  # documents
+SHORT_WORK = 1.5  # seconds
+SCRIPTS = {"train": SCRIPT, "evaluate": [sys.executable, SCRIPT[1].with_name("evaluate.py")]}
 # For the losses that end in a softmax over the vocabulary: its rows for each document, times its width in `dim`s.
 SOFTMAX_SIZES = {"mldv": 1, "nvdm": 1, "deep_docnade": 1, "savae": 2 * 2}
 PEER_COMMAND = """
@@ -61,11 +65,37 @@ def resident(field):
 
 
 def cost(work):
-    """Seconds and GB."""
+    """Seconds, and the growth of the resident set in GB. Short work gets the median of three times."""
+
+    def seconds():
+        started = time.perf_counter()
+        work()
+        return time.perf_counter() - started
+
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before, started = resident("VmRSS"), time.perf_counter()
-    work()
-    return time.perf_counter() - started, resident("VmHWM") - before
+    before, first = resident("VmRSS"), seconds()
+    growth = max(resident("VmHWM") - before, 0)
+    return (np.median([first, seconds(), seconds()]) if first < SHORT_WORK else first), growth
+
+
+@dataclass
+class Timing:
+    job: str
+    ours: tuple[float, float] | None = None  # in Python
+    peer: str = ""
+    theirs: float | None = None
+    processes: tuple[tuple[float, float], ...] = ()  # the script's, if there is one, and the command's
+    note: str = ""
+
+    def cells(self):
+        seconds, growth = self.ours or self.processes[-1]
+        peaks = [f"{max(peak for _, peak in self.processes):.2f}"] if self.processes else []
+        return [
+            f"{seconds:.2g}" if self.ours and seconds < 10 else f"{seconds:.0f}" if self.ours else "",
+            f"{self.theirs / seconds:.1f}×" if self.theirs else "",
+            " / ".join(f"{taken:.1f}" for taken, _ in self.processes),
+            " / ".join([f"+{growth:.2f}"] * bool(self.ours) + peaks),
+        ]
 
 
 def built(name):
@@ -74,11 +104,11 @@ def built(name):
 
 def matmul_rate():
     square = torch.ones(2048, 2048)
-    return 2 * 2048**3 / min(cost(partial(linear, square, square))[0] for _ in range(5))
+    return 2 * 2048**3 / cost(partial(linear, square, square))[0]
 
 
 class Jobs:
-    """Each method yields (job, our cost, the peer's name, the peer's seconds, a note)."""
+    """Each public method yields `Timing`s."""
 
     def __init__(self, n_documents, folder):
         self.folder, self.csv = folder, folder / "documents.csv"
@@ -86,6 +116,20 @@ class Jobs:
         self.frame.write_csv(self.csv)
         self.data = ["data=files", f"data.path={self.csv}", f"data.max_words={MAX_WORDS}"]
         self.corpus, self.texts = load_task("files", *self.data[1:]).corpus, self.frame["text"].to_list()
+        self.frame.head(ENCODED).write_csv(folder / "new.csv")
+        self.outs, self.run = (folder / f"out{number}" for number in count()), folder / "run"
+        run_process(*COMMAND, "train", *self.data, "model=lsi", "logger=none", "callbacks=none", f"out={self.run}")
+
+    def _both_ways(self, name, *options):
+        """Through the script and then the command, which leaves its folder in `self.out`."""
+        costs = []
+        for program in SCRIPTS[name], [*COMMAND, name]:
+            self.out = next(self.outs)
+            costs.append(run_process(*program, *options, "logger=none", f"out={self.out}"))
+        return tuple(costs)
+
+    def _encoding(self, run, path):
+        return (run_process(*COMMAND, "encode", run, path, "-o", self.folder / "vectors.npy"),)
 
     def _fit_and_encode(self, peer):
         return cost(partial(peer.fit, self.texts)), cost(partial(peer.encode, self.texts[:ENCODED]))
@@ -102,13 +146,15 @@ class Jobs:
                 seen = model.total_steps / model.steps_per_epoch * model.n_rows
                 operations = 6 * seen * SOFTMAX_SIZES[name] * model.dim * model.n_words
                 note = f"{operations / fit[0] / rate:.0%} of {rate / 1e9:.0f} GFLOP/s"
-            yield f"fit {name}", fit, f"gensim {peer}", peers[peer][0][0], note
-            yield f"encode {name}", encode, f"gensim {peer}", peers[peer][1][0], ""
+            training = self._both_ways("train", *self.data, f"model={name}", "callbacks=none")
+            encoding = self._encoding(self.out, self.folder / "new.csv")
+            yield Timing(f"fit {name}", fit, f"gensim {peer}", peers[peer][0][0], training, note)
+            yield Timing(f"encode {name}", encode, f"gensim {peer}", peers[peer][1][0], encoding)
 
     def wrapped(self):
         """From token ids, beside the library's own call with the same settings."""
         documents, n_words = self.corpus.documents, len(self.corpus.vocabulary)
-        counts, lda = documents.counts.matrix(n_words), built("lda")
+        counts, lda, iterations = documents.counts.matrix(n_words), built("lda"), built("lsi").iterations
         words = [list(map(str, ids)) for ids in np.split(documents.tokens.ids, documents.tokens.offsets[1:-1])]
 
         def sample():
@@ -119,10 +165,11 @@ class Jobs:
             sampler.train(lda.iterations, torch.get_num_threads())
 
         def decompose():
-            TruncatedSVD(50).fit(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+            TruncatedSVD(50, n_iter=iterations).fit(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
 
         for name, library, bare in [("lsi", "scikit-learn", decompose), ("lda", "tomotopy", sample)]:
-            yield f"wrapped {name}", cost(partial(built(name).prepare, documents, n_words)), library, cost(bare)[0], ""
+            ours = cost(partial(built(name).prepare, documents, n_words))
+            yield Timing(f"wrapped {name}", ours, library, cost(bare)[0])
 
     def evaluations(self):
         (model := built("lsi")).prepare(self.corpus.documents, len(self.corpus.vocabulary))
@@ -152,10 +199,18 @@ class Jobs:
             ),
         }
         common = np.bincount(classes)[classes] >= 3
+
+        def alone(name, run):
+            others = [f"callbacks.{other}=null" for other in compose([]).callbacks if other != name]
+            return self._both_ways("evaluate", f"run={run}", *others)
+
         for name, (ours, theirs) in pairs.items():
-            yield f"evaluate {name}", cost(ours), "scikit-learn", cost(theirs)[0], ""
+            yield Timing(f"evaluate {name}", cost(ours), "scikit-learn", cost(theirs)[0], alone(name, self.run))
         (savae := built("savae")).prepare(self.corpus.documents, len(self.corpus.vocabulary))
-        yield "evaluate perplexity", cost(partial(savae.score, self.corpus.documents.take(some))), "", None, ""
+        quick, run = ["model=savae", "model.epochs=1", "logger=none", "callbacks=none"], next(self.outs)
+        run_process(*COMMAND, "train", *self.data, *quick, f"out={run}")
+        ours = cost(partial(savae.score, self.corpus.documents.take(some)))
+        yield Timing("evaluate perplexity", ours, processes=alone("perplexity", run))
 
     def readers(self):
         frame, place = self.frame, self.folder
@@ -177,29 +232,25 @@ class Jobs:
             write(path := place / f"input.{suffix}")
             ours = cost(lambda path=path: [len(part) for part in open_documents(path).frames()])
             library = getattr(read, "func", read).__module__.partition(".")[0].replace("__main__", "Python")
-            yield f"read {suffix}", ours, library, cost(partial(read, path))[0], ""
+            yield Timing(f"read {suffix}", ours, library, cost(partial(read, path))[0], self._encoding(self.run, path))
 
     def commands(self):
         """Whole processes, with their imports. The peer is a script that does the job with tf-idf and an SVD."""
-        run, quiet = self.folder / "run", ["logger=none", "callbacks=none"]
         train, encode = (
             run_process(sys.executable, "-c", PEER_COMMAND, self.csv, job, self.folder / "lsa")[0]
             for job in ("train", "encode")
         )
-        lines = {
-            "train.py": ([*SCRIPT, *self.data, *quiet, f"out={self.folder / 'script'}"], train),
-            "docvecs train": ([*COMMAND, "train", *self.data, *quiet, f"out={run}"], train),
-            "evaluate.py": ([sys.executable, SCRIPT[1].with_name("evaluate.py"), f"run={run}"], None),
-            "docvecs encode": ([*COMMAND, "encode", run, self.csv, "-o", self.folder / "vectors.npy"], encode),
-            "docvecs search": ([*COMMAND, "search", run, self.texts[0][:60]], encode),
-            "docvecs words": ([*COMMAND, "words", run, self.corpus.vocabulary.words[0]], None),
-            "docvecs compare": ([*COMMAND, "compare", run, "-o", self.folder / "report.html"], None),
-        }
-        for name, (line, peer) in lines.items():
-            spent = run_process(*line)
-            note = f"fit {metrics_of(line[-1][4:])['time/fit']:.1f} s" if "train" in name else ""
-            yield name, spent, "scikit-learn" * bool(peer), peer, note
-        yield "docvecs.load", cost(partial(docvecs.load, run)), "", None, ""
+        training = self._both_ways("train", *self.data, "callbacks=none")
+        yield Timing("docvecs train", None, "scikit-learn", train, training)
+        yield Timing("docvecs encode", None, "scikit-learn", encode, self._encoding(self.out, self.csv))
+        for name, arguments, peer in [
+            ("search", [self.texts[0][:60]], encode),
+            ("words", [self.corpus.vocabulary.words[0]], None),
+            ("compare", ["-o", self.folder / "report.html"], None),
+        ]:
+            spent = run_process(*COMMAND, name, self.out, *arguments)
+            yield Timing(f"docvecs {name}", None, "scikit-learn" * bool(peer), peer, (spent,))
+        yield Timing("docvecs.load", cost(partial(docvecs.load, self.out)))
 
 
 def main():
@@ -209,18 +260,19 @@ def main():
     parser.add_argument("--sizes", nargs="+", type=int, default=[500, 5_000], help="numbers of documents")
     options = parser.parse_args()
     warnings.simplefilter("ignore", FutureWarning)  # the peers'
-    rows, targets = {}, []
+    tables, targets = [], []
     for size in options.sizes:
         with TemporaryDirectory() as folder:
             os.environ["DOCVECS_CACHE"] = folder
-            jobs = Jobs(size, Path(folder))
-            for job, (seconds, memory), peer, theirs, note in (r for p in options.only for r in getattr(jobs, p)()):
-                cells = [f"{seconds:.3g}", f"{theirs / seconds:.1f}×" if theirs else "", f"{max(memory, 0):.2f}"]
-                rows[job] = [job, peer, *rows.get(job, [""] * 3)[2:-1], *cells, note]
-                print(size, job, *cells, note, flush=True)
-                targets += [(f"{size:,}: {job} / {peer}", seconds / theirs, "<=", 1.2)] if "wrapped" in job else []
-    header = [title for size in options.sizes for title in (f"{size:,} documents, s", "speed / peer's", "GB")]
-    publish("suite", table(["job", "peer", *header, "on the largest"], rows.values()))
+            jobs, rows = Jobs(size, Path(folder)), []
+            for each in (timing for part in options.only for timing in getattr(jobs, part)()):
+                rows.append([f"{each.job} ({each.note})" if each.note else each.job, each.peer, *each.cells()])
+                print(size, *rows[-1], flush=True)
+                if each.job.startswith("wrapped"):
+                    targets.append((f"{size:,}: {each.job} / {each.peer}", each.ours[0] / each.theirs, "<=", 1.2))
+        header = [f"{size:,} documents", "peer", "Python, s", "speed / peer's", "script / command, s", "GB"]
+        tables.append(table(header, rows))
+    publish("suite", *tables)
     judge(targets)
 
 
