@@ -1,5 +1,6 @@
 """Stopping real processes, and going on."""
 
+import resource
 import signal
 import time
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from planted import write_planted
-from runs import QUICK, command, finish, process, scores, vectors, wait_for, workplace  # noqa: F401
+from runs import QUICK, command, finish, process, run_process, scores, vectors, wait_for, workplace  # noqa: F401
 
 # ruff: noqa: F811
 LONG = f"{QUICK} model.batch_size=32 model.epochs=60"
@@ -64,3 +65,20 @@ def test_what_cannot_be_resumed_is_refused_and_kept(command):
     write_planted(Path("train.csv"), seed=5)
     assert "documents have changed" in command("train resume=run", status=2).err
     assert CHECKPOINT.exists()
+
+
+def test_a_full_disk_is_named_and_costs_no_work(command):
+    def fill_up():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000, 1_000))
+
+    kill_after_a_checkpoint(f"train {LONG} checkpoint_seconds=0 out=run")
+    saved = CHECKPOINT.read_bytes()
+    error = run_process("train resume=run", status=2, preexec_fn=fill_up).err
+    assert "last.ckpt: File too large. Make room" in error and "Traceback" not in error
+    assert CHECKPOINT.read_bytes() == saved and not list(Path("run").rglob("*.partial"))
+    command("train resume=run")
+    for name in "metrics.json", "documents.parquet":
+        Path("run", name).unlink()
+    error = run_process("train resume=run", status=2, preexec_fn=fill_up).err
+    assert ".parquet: File too large. Make room" in error and "Traceback" not in error
+    assert not Path("run/metrics.json").exists()

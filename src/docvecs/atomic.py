@@ -1,10 +1,14 @@
 """Writing so that a kill or a full disk never leaves something that looks complete."""
 
+import errno
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 @contextmanager
@@ -18,6 +22,11 @@ def atomic(target: Path, name: str | None = None) -> Iterator[Path]:
     try:
         yield draft
         draft.replace(target)
+    except Exception as error:
+        for number in _NO_ROOM:  # polars and safetensors give the number only in a message
+            if getattr(error, "errno", None) == number or f"(os error {number})" in str(error):
+                raise OSError(number, f"{os.strerror(number)}. Make room for it, and try again", str(target)) from error
+        raise
     finally:
         remove(draft)
 

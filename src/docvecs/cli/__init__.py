@@ -63,7 +63,8 @@ def short_errors() -> Iterator[None]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except (DocvecsError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        cause = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else error
+        print(f"Error: {cause}", file=sys.stderr)
         sys.exit(2)
     except Interrupted as interruption:
         sys.exit(interruption.status)
