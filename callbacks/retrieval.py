@@ -13,7 +13,8 @@ class RetrievalEvaluation(Evaluation):
     def evaluate(self, scored: Scored) -> Results:
         for split, rows, against in scored.splits():
             queries, gallery = scored.labelled(rows), scored.labelled(against)
-            if not len(queries) or not len(gallery):
+            # With one label, every ranking is perfect.
+            if not len(queries) or not len(gallery) or len(scored.corpus.label_names) < 2:
                 continue
             metric = Retrieval(*scored.vectors_and_labels(gallery))
             metric.update(*scored.vectors_and_labels(queries))

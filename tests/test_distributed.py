@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from conftest import ROOT
 from runs import QUICK, command, finish, process, run_process, scores, vectors, workplace  # noqa: F401
 
@@ -49,3 +50,9 @@ def test_what_cannot_be_distributed_says_so_first(command, line, message):
 def test_the_estimator_refuses_several_processes():
     with pytest.raises(DocvecsError, match="one process"):
         DocVectorizer(trainer="ddp").fit(["some text"])
+
+
+@pytest.mark.skipif(torch.accelerator.is_available(), reason="there is a GPU")
+def test_the_estimator_says_that_there_is_no_gpu():
+    with pytest.raises(DocvecsError, match="use trainer=cpu"):
+        DocVectorizer(trainer="gpu").fit(["some text"])

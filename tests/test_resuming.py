@@ -1,12 +1,14 @@
 """Stopping real processes, and going on."""
 
 import resource
+import shutil
 import signal
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from planted import write_planted
 from runs import QUICK, command, finish, process, run_process, scores, vectors, wait_for, workplace  # noqa: F401
 
@@ -82,3 +84,15 @@ def test_a_full_disk_is_named_and_costs_no_work(command):
     error = run_process("train resume=run", status=2, preexec_fn=fill_up).err
     assert ".parquet: File too large. Make room" in error and "Traceback" not in error
     assert not Path("run/metrics.json").exists()
+
+
+def test_a_run_that_is_killed_while_it_reads_goes_on_from_anywhere(command, monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCVECS_CACHE", str(tmp_path / "cache"))
+    command(f"train {QUICK} model=lsi out=alone")
+    (store,) = (path for path in Path("cache").glob("tokens-*") if path.is_dir())
+    shutil.rmtree(store)
+    with FileLock(f"{store}.lock"), process(f"train {QUICK} model=lsi out=run") as running:  # it waits for the cache
+        wait_for("run/run.json", running)
+    monkeypatch.chdir("cache")
+    command("train resume=../run")
+    assert_same_runs("../run", "../alone")

@@ -159,6 +159,12 @@ def test_without_labels_a_run_reports_the_metrics_that_need_none(command):
     assert "halves" in shown
 
 
+def test_one_label_gives_no_scores_of_labels(command):
+    pl.read_csv("train.csv").with_columns(label=pl.lit("same")).write_csv("same.csv")
+    command("train data=files data.path=same.csv model=lsi logger=none out=run")
+    assert {key for key in scores("run") if key.startswith("val/")} == {"val/halves", "val/halves_documents"}
+
+
 def test_help_lists_the_choices_wherever_the_flag_stands(command):
     shown = command("train model=savae --help model.dim=7").out
     assert "dim: 7" in shown

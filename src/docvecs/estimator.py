@@ -23,7 +23,7 @@ from docvecs.callbacks.loss_log import LossLog
 from docvecs.config import Config, build, choices, compose, flatten, plain, suggestion
 from docvecs.data.corpus import Corpus
 from docvecs.errors import DocvecsError
-from docvecs.fitting import fit
+from docvecs.fitting import check_trainer, fit
 from docvecs.progress import log
 from docvecs.text.inputs import text_series
 from docvecs.trainers import is_distributed
@@ -81,6 +81,7 @@ class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         config = self._config()
         if is_distributed(config["trainer"]):  # Lightning would start the calling program again for each process
             raise DocvecsError("DocVectorizer fits in one process. For several, use: docvecs train trainer=ddp")
+        check_trainer(config["trainer"])
         model, texts = build(config, "model"), text_series(X)
         if (first := next(texts, None)) is None:
             raise DocvecsError("There are no texts to learn from. A generator can be read only once.")

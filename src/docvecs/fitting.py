@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from docvecs.data.batches import TrainingBatches
 from docvecs.data.corpus import Corpus
@@ -32,6 +33,15 @@ class StopOnNan(Callback):
                 f"The loss became {'NaN' if math.isnan(loss) else 'infinite (next would be NaN)'} at step "
                 f"{trainer.global_step}. Lower model.lr, which is {model.lr}."
             )
+
+
+def check_trainer(settings: dict[str, Any]) -> None:
+    try:
+        with quiet_lightning():
+            Trainer(**QUIET | settings, max_epochs=1)
+    except (MisconfigurationException, TypeError, ValueError) as error:
+        cause = str(error).splitlines()[0].rstrip(".!")
+        raise DocvecsError(f"The trainer cannot start: {cause}. Correct it, or use trainer=cpu.") from error
 
 
 def fit(model: DocumentModel, corpus: Corpus, checkpoint: Path | None = None, **trainer: Any) -> Model:

@@ -12,10 +12,8 @@ from typing import Any
 import polars as pl
 import torch
 from omegaconf import OmegaConf
-from pytorch_lightning import Trainer
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.utilities import rank_zero_only
-from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from docvecs.atomic import atomic
 from docvecs.callbacks.checkpoint import Checkpoint
@@ -27,7 +25,7 @@ from docvecs.encoders.model import save_tensors
 from docvecs.errors import DocvecsError, Interrupted
 from docvecs.evaluating import restore
 from docvecs.files.limits import FRAME_ROWS
-from docvecs.fitting import QUIET, fit, quiet_lightning
+from docvecs.fitting import check_trainer, fit
 from docvecs.models.base import GradientModel, LikelihoodModel
 from docvecs.progress import log
 from docvecs.run_folder import FORMAT_VERSION, RunFolder
@@ -51,11 +49,11 @@ def train(config: Config) -> tuple[RunFolder, dict[str, float]]:
     rank_zero_only.rank = 0  # type: ignore[attr-defined]
 
     with on_stop_signal(interrupt):
-        run.prepare()
         if folder:
             return folder, run.complete(folder)
         folder = RunFolder.claim(config, Path("runs"), f"{run.model.name}_{run.corpus.name}")
         with folder.released_on_failure():
+            folder.write("run.json", {"format_version": FORMAT_VERSION, "directory": str(Path.cwd())})
             return folder, run.complete(folder)
 
 
@@ -93,18 +91,13 @@ class _Run:
             raise DocvecsError(f"{self.model.name} is fitted by a library in one process. Use trainer=cpu.")
         if config["trainer"].get("strategy") not in (None, "ddp"):
             raise DocvecsError(f"trainer.strategy must be ddp, not {config['trainer']['strategy']!r}.")
-        try:
-            with quiet_lightning():
-                Trainer(**QUIET | self._trainer_settings(), max_epochs=1)
-        except (MisconfigurationException, TypeError, ValueError) as error:
-            cause = str(error).splitlines()[0].rstrip(".")
-            raise DocvecsError(f"The trainer cannot start: {cause}. Correct it, or use trainer=cpu.") from error
+        check_trainer(self._trainer_settings())
 
     def _trainer_settings(self) -> dict[str, Any]:
         trainer = self.config["trainer"]
         return trainer | {"strategy": SharedBatches()} if is_distributed(trainer) else trainer
 
-    def prepare(self) -> None:
+    def _prepare(self) -> None:
         started, corpus = time.perf_counter(), self.corpus
         corpus.open()
         self.metrics = {"time/prepare": time.perf_counter() - started}
@@ -131,6 +124,7 @@ class _Run:
             raise
 
     def _complete(self, folder: RunFolder) -> dict[str, float]:
+        self._prepare()
         self._record(folder)
         with open_loggers(self.config, folder.path) as loggers:
             if folder.model.exists():

@@ -31,5 +31,5 @@ class Skipgram(NegativeSamplingModel):
     def finish(self) -> None:
         # What all documents share would otherwise make up most of every cosine.
         counts, vectors = self.tensor(self.counts), self.encoder.table.weight.data
-        if len(self.documents) > self.dim:
+        if min(len(self.documents), self.n_words) > self.dim:
             vectors -= counts @ vectors / counts.sum()
