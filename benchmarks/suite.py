@@ -110,8 +110,8 @@ def matmul_rate():
 class Jobs:
     """Each public method yields `Timing`s."""
 
-    def __init__(self, n_documents, folder):
-        self.folder, self.csv = folder, folder / "documents.csv"
+    def __init__(self, n_documents, folder, model_names):
+        self.folder, self.csv, self.model_names = folder, folder / "documents.csv", model_names
         self.frame = pl.concat(days(n_documents, seed=1)).select("text", label=pl.col("labels").list.last())
         self.frame.write_csv(self.csv)
         self.data = ["data=files", f"data.path={self.csv}", f"data.max_words={MAX_WORDS}"]
@@ -136,10 +136,10 @@ class Jobs:
 
     def models(self):
         """A model that gensim lacks stands beside its PV-DBOW, which users would take for the same job."""
-        peers = {name: self._fit_and_encode(tuned(name, self.corpus)) for name in set(COUNTERPARTS.values())}
-        rate = matmul_rate()
-        for name in choices("model"):
-            (fit, encode), peer = self._fit_and_encode(Ours(self.corpus, model=name)), COUNTERPARTS.get(name, "pv_dbow")
+        counterparts, rate = {name: COUNTERPARTS.get(name, "pv_dbow") for name in self.model_names}, matmul_rate()
+        peers = {name: self._fit_and_encode(tuned(name, self.corpus)) for name in set(counterparts.values())}
+        for name, peer in counterparts.items():
+            fit, encode = self._fit_and_encode(Ours(self.corpus, model=name))
             note = ""
             if name in SOFTMAX_SIZES:
                 (model := built(name)).prepare(self.corpus.documents, len(self.corpus.vocabulary))
@@ -257,6 +257,7 @@ def main():
     parts = ["models", "wrapped", "evaluations", "readers", "commands"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--models", nargs="+", choices=choices("model"), default=choices("model"))
     parser.add_argument("--sizes", nargs="+", type=int, default=[500, 5_000], help="numbers of documents")
     options = parser.parse_args()
     warnings.simplefilter("ignore", FutureWarning)  # the peers'
@@ -264,7 +265,7 @@ def main():
     for size in options.sizes:
         with TemporaryDirectory() as folder:
             os.environ["DOCVECS_CACHE"] = folder
-            jobs, rows = Jobs(size, Path(folder)), []
+            jobs, rows = Jobs(size, Path(folder), options.models), []
             for each in (timing for part in options.only for timing in getattr(jobs, part)()):
                 rows.append([f"{each.job} ({each.note})" if each.note else each.job, each.peer, *each.cells()])
                 print(size, *rows[-1], flush=True)
