@@ -10,7 +10,7 @@ import sys
 import time
 import warnings
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -91,7 +91,7 @@ class Timing:
         seconds, growth = self.ours or self.processes[-1]
         peaks = [f"{max(peak for _, peak in self.processes):.2f}"] if self.processes else []
         return [
-            f"{seconds:.2g}" if self.ours and seconds < 10 else f"{seconds:.0f}" if self.ours else "",
+            format(seconds, ".2g" if seconds < 10 else ".0f") if self.ours else "",
             f"{self.theirs / seconds:.1f}×" if self.theirs else "",
             " / ".join(f"{taken:.1f}" for taken, _ in self.processes),
             " / ".join([f"+{growth:.2f}"] * bool(self.ours) + peaks),
@@ -117,16 +117,22 @@ class Jobs:
         self.data = ["data=files", f"data.path={self.csv}", f"data.max_words={MAX_WORDS}"]
         self.corpus, self.texts = load_task("files", *self.data[1:]).corpus, self.frame["text"].to_list()
         self.frame.head(ENCODED).write_csv(folder / "new.csv")
-        self.outs, self.run = (folder / f"out{number}" for number in count()), folder / "run"
-        run_process(*COMMAND, "train", *self.data, "model=lsi", "logger=none", "callbacks=none", f"out={self.run}")
+        self.outs = (folder / f"out{number}" for number in count())
+
+    def _trained(self, *options):
+        out = next(self.outs)
+        run_process(*COMMAND, "train", *self.data, *options, "logger=none", "callbacks=none", f"out={out}")
+        return out
+
+    @cached_property
+    def _lsi_run(self):
+        return self._trained("model=lsi")
 
     def _both_ways(self, name, *options):
-        """Through the script and then the command, which leaves its folder in `self.out`."""
-        costs = []
-        for program in SCRIPTS[name], [*COMMAND, name]:
-            self.out = next(self.outs)
-            costs.append(run_process(*program, *options, "logger=none", f"out={self.out}"))
-        return tuple(costs)
+        """The costs through the script and through the command, and the folder that the command wrote."""
+        line, scripts_out, out = [*options, "logger=none"], next(self.outs), next(self.outs)
+        script = run_process(*SCRIPTS[name], *line, f"out={scripts_out}")
+        return (script, run_process(*COMMAND, name, *line, f"out={out}")), out
 
     def _encoding(self, run, path):
         return (run_process(*COMMAND, "encode", run, path, "-o", self.folder / "vectors.npy"),)
@@ -146,8 +152,8 @@ class Jobs:
                 seen = model.total_steps / model.steps_per_epoch * model.n_rows
                 operations = 6 * seen * SOFTMAX_SIZES[name] * model.dim * model.n_words
                 note = f"{operations / fit[0] / rate:.0%} of {rate / 1e9:.0f} GFLOP/s"
-            training = self._both_ways("train", *self.data, f"model={name}", "callbacks=none")
-            encoding = self._encoding(self.out, self.folder / "new.csv")
+            training, run = self._both_ways("train", *self.data, f"model={name}", "callbacks=none")
+            encoding = self._encoding(run, self.folder / "new.csv")
             yield Timing(f"fit {name}", fit, f"gensim {peer}", peers[peer][0][0], training, note)
             yield Timing(f"encode {name}", encode, f"gensim {peer}", peers[peer][1][0], encoding)
 
@@ -202,13 +208,12 @@ class Jobs:
 
         def alone(name, run):
             others = [f"callbacks.{other}=null" for other in compose([]).callbacks if other != name]
-            return self._both_ways("evaluate", f"run={run}", *others)
+            return self._both_ways("evaluate", f"run={run}", *others)[0]
 
         for name, (ours, theirs) in pairs.items():
-            yield Timing(f"evaluate {name}", cost(ours), "scikit-learn", cost(theirs)[0], alone(name, self.run))
+            yield Timing(f"evaluate {name}", cost(ours), "scikit-learn", cost(theirs)[0], alone(name, self._lsi_run))
         (savae := built("savae")).prepare(self.corpus.documents, len(self.corpus.vocabulary))
-        quick, run = ["model=savae", "model.epochs=1", "logger=none", "callbacks=none"], next(self.outs)
-        run_process(*COMMAND, "train", *self.data, *quick, f"out={run}")
+        run = self._trained("model=savae", "model.epochs=1")
         ours = cost(partial(savae.score, self.corpus.documents.take(some)))
         yield Timing("evaluate perplexity", ours, processes=alone("perplexity", run))
 
@@ -232,7 +237,9 @@ class Jobs:
             write(path := place / f"input.{suffix}")
             ours = cost(lambda path=path: [len(part) for part in open_documents(path).frames()])
             library = getattr(read, "func", read).__module__.partition(".")[0].replace("__main__", "Python")
-            yield Timing(f"read {suffix}", ours, library, cost(partial(read, path))[0], self._encoding(self.run, path))
+            yield Timing(
+                f"read {suffix}", ours, library, cost(partial(read, path))[0], self._encoding(self._lsi_run, path)
+            )
 
     def commands(self):
         """Whole processes, with their imports. The peer is a script that does the job with tf-idf and an SVD."""
@@ -240,17 +247,17 @@ class Jobs:
             run_process(sys.executable, "-c", PEER_COMMAND, self.csv, job, self.folder / "lsa")[0]
             for job in ("train", "encode")
         )
-        training = self._both_ways("train", *self.data, "callbacks=none")
+        training, run = self._both_ways("train", *self.data, "callbacks=none")
         yield Timing("docvecs train", None, "scikit-learn", train, training)
-        yield Timing("docvecs encode", None, "scikit-learn", encode, self._encoding(self.out, self.csv))
+        yield Timing("docvecs encode", None, "scikit-learn", encode, self._encoding(run, self.csv))
         for name, arguments, peer in [
             ("search", [self.texts[0][:60]], encode),
             ("words", [self.corpus.vocabulary.words[0]], None),
             ("compare", ["-o", self.folder / "report.html"], None),
         ]:
-            spent = run_process(*COMMAND, name, self.out, *arguments)
+            spent = run_process(*COMMAND, name, run, *arguments)
             yield Timing(f"docvecs {name}", None, "scikit-learn" * bool(peer), peer, (spent,))
-        yield Timing("docvecs.load", cost(partial(docvecs.load, self.out)))
+        yield Timing("docvecs.load", cost(partial(docvecs.load, run)))
 
 
 def main():

@@ -11,10 +11,11 @@ from docvecs.metrics.retrieval import RECALL_LEVELS, Retrieval
 @dataclass
 class RetrievalEvaluation(Evaluation):
     def evaluate(self, scored: Scored) -> Results:
+        if len(scored.corpus.label_names) < 2:  # with one label, every ranking is perfect
+            return
         for split, rows, against in scored.splits():
             queries, gallery = scored.labelled(rows), scored.labelled(against)
-            # With one label, every ranking is perfect.
-            if not len(queries) or not len(gallery) or len(scored.corpus.label_names) < 2:
+            if not len(queries) or not len(gallery):
                 continue
             metric = Retrieval(*scored.vectors_and_labels(gallery))
             metric.update(*scored.vectors_and_labels(queries))

@@ -53,8 +53,13 @@ def train(config: Config) -> tuple[RunFolder, dict[str, float]]:
             return folder, run.complete(folder)
         folder = RunFolder.claim(config, Path("runs"), f"{run.model.name}_{run.corpus.name}")
         with folder.released_on_failure():
-            folder.write("run.json", {"format_version": FORMAT_VERSION, "directory": str(Path.cwd())})
+            folder.write("run.json", _origin())
             return folder, run.complete(folder)
+
+
+def _origin() -> dict[str, Any]:
+    """The part of run.json that resuming needs before the corpus has been read."""
+    return {"format_version": FORMAT_VERSION, "directory": str(Path.cwd())}
 
 
 def check_documents(corpus: Corpus, folder: RunFolder) -> None:
@@ -144,12 +149,10 @@ class _Run:
 
     def _record(self, folder: RunFolder) -> None:
         check_documents(self.corpus, folder)
-        record = {
-            "format_version": FORMAT_VERSION,
+        record = _origin() | {
             "docvecs": version("docvecs"),
             "corpus": self.corpus.fingerprint,
             "threads": torch.get_num_threads(),
-            "directory": str(Path.cwd()),
         }
         if not folder.checkpoint.exists() and not folder.model.exists():
             folder.write("run.json", record)

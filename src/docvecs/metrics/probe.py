@@ -64,15 +64,18 @@ def _choose_strength(features: np.ndarray, shares: Rows, n_classes: int) -> tupl
     order = np.random.default_rng(0).permutation(len(features))
     parts = np.array_split(order, FOLDS)[: math.ceil(HELD_OUT * FOLDS / len(features))]
     splits = [(np.setdiff1d(order, held), held) for held in parts if len(held)]
-    folds = [(kept, held) for kept, held in splits if len(set(shares.take(kept).ids)) > 1]
+    folds = [
+        (features[kept], taught, features[held], shares.take(held))
+        for kept, held in splits
+        if len(set((taught := shares.take(kept)).ids)) > 1
+    ]
     zeros = np.zeros((n_classes, features.shape[1] + 1), np.float32)
     weights, best_loss, best = [zeros] * len(folds), math.inf, (1.0, math.nan, zeros)
     for c in STRENGTHS if folds else []:
         loss, right = 0.0, []
-        for fold, (kept, held) in enumerate(folds):
-            taught, truth = shares.take(kept), shares.take(held)
-            weights[fold] = fit_logistic(features[kept], taught, c, weights[fold], tolerance=1e-4)
-            scores = log_probabilities(weights[fold], features[held])
+        for fold, (kept, taught, held, truth) in enumerate(folds):
+            weights[fold] = fit_logistic(kept, taught, c, weights[fold], tolerance=1e-4)
+            scores = log_probabilities(weights[fold], held)
             seen = truth.keep(np.isin(truth.ids, taught.ids))
             loss -= seen.values @ scores[seen.ids, seen.owners]
             right.append(_is_right(scores.argmax(0), truth))
