@@ -15,9 +15,9 @@ import numpy as np
 import polars as pl
 
 from benchmarks.targets import judge, table
-from docvecs.config import choices, compose, plain
-from docvecs.run_folder import RunFolder
-from docvecs.training import train
+from docvecs.config.composing import choices, compose, plain
+from docvecs.runs.folder import RunFolder
+from docvecs.training.train import train
 from tests.browser import NO_CHROMIUM, chromium, find_chromium, hover, opened, sort_by
 
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"

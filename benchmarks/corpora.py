@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from scipy.sparse import issparse
 
-from docvecs.config import build, compose, plain
+from docvecs.config.composing import build, compose, plain
 from docvecs.data.corpus import Corpus
 from docvecs.metrics.probe import Probe
 from docvecs.metrics.retrieval import Retrieval

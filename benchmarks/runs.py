@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from statistics import fmean, stdev
 
-from docvecs.atomic import atomic
-from docvecs.grid import Grid
-from docvecs.sweeping import Sweep
+from docvecs.disk.atomic import atomic
+from docvecs.sweeps.grid import Grid
+from docvecs.sweeps.sweep import Sweep
 
 OUT = Path("runs/benchmarks")
 SEEDS = "seed=0,1,2"

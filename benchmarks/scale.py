@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.runs import SCRIPT, metrics_of, publish, run_process
 from benchmarks.synthetic import RCV1_DOCUMENTS, rcv1_folder
 from benchmarks.targets import judge, table
-from docvecs.run_folder import RunFolder
+from docvecs.runs.folder import RunFolder
 
 RUNS = {
     "default": [],  # first, so that it reads and tokenises

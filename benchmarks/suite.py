@@ -34,7 +34,7 @@ from benchmarks.runs import COMMAND, SCRIPT, publish, run_process
 from benchmarks.synthetic import days
 from benchmarks.targets import judge, table
 from benchmarks.tune_peers import tuned
-from docvecs.config import build, choices, compose, plain
+from docvecs.config.composing import build, choices, compose, plain
 from docvecs.encoders.linear import linear
 from docvecs.files.reading import open_documents
 from docvecs.metrics.clusters import Clusters

@@ -9,10 +9,10 @@ from typing import Any
 
 from pytorch_lightning import Callback, Trainer
 
-from docvecs.atomic import atomic
+from docvecs.disk.atomic import atomic
 from docvecs.errors import DocvecsError, Interrupted
-from docvecs.progress import log
-from docvecs.signals import on_stop_signal
+from docvecs.terminal.progress import log
+from docvecs.terminal.signals import on_stop_signal
 
 
 class Checkpoint(Callback):
@@ -39,14 +39,18 @@ class Checkpoint(Callback):
     def note(self, number: int) -> None:
         self.signal = number  # the step in progress finishes first, so that the weights are whole
 
-    def on_train_start(self, trainer: Trainer, *_: Any) -> None:
+    def on_train_start(self, trainer: Trainer, model: Any) -> None:
         self._started = time.monotonic()
         self._due = self._started + self.every_seconds
         self._listening.enter_context(on_stop_signal(self.note))
-        if trainer.global_step:
-            log.info(f"Going on from step {trainer.global_step:,}")
+        if model.steps_done:
+            log.info(f"Going on from step {model.steps_done:,}")
 
-    def on_train_batch_start(self, trainer: Trainer, *_: Any) -> None:
+    def on_train_batch_start(self, trainer: Trainer, model: Any, batch: Any, batch_idx: int) -> None:
+        if trainer.fit_loop.restarting:  # or a scheduler that follows a score would miss the end of this epoch
+            trainer.fit_loop.restarting = False
+        if batch_idx % trainer.accumulate_grad_batches:  # a checkpoint holds no gradients
+            return
         agree = trainer.strategy.reduce_boolean_decision
         if not agree(bool(self.signal) or time.monotonic() > self._due, all=False):
             return
@@ -67,6 +71,13 @@ class Checkpoint(Callback):
         self._listening.close()
 
     on_exception = on_train_end  # type: ignore[assignment]
+
+    def on_load_checkpoint(self, trainer: Trainer, model: Any, checkpoint: dict[str, Any]) -> None:
+        # It was saved as a step began, and Lightning would count that step as one already taken.
+        progress = checkpoint["loops"]["fit_loop"]["epoch_loop.batch_progress"]
+        for counts in progress["total"], progress["current"]:
+            counts.update(dict.fromkeys(counts, counts["completed"]))
+        progress["is_last_batch"] = False
 
     def state_dict(self) -> dict[str, Any]:
         return {"seconds": self.earlier_seconds + time.monotonic() - self._started}

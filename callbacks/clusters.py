@@ -14,7 +14,7 @@ class ClusterEvaluation(Evaluation):
 
     def evaluate(self, scored: Scored) -> Results:
         # The SAVAE paper does not say which split it scores, so the training split is scored too.
-        for split, rows, _ in [("train", scored.corpus.train_rows, None), *scored.splits()]:
+        for split, rows, _ in [("train", scored.train_rows, None), *scored.splits()]:
             vectors, labels = scored.vectors_and_labels(at_most(scored.labelled(rows), self.max_documents))
             if len(np.unique(labels.ids)) > 1:
                 metric = Clusters()

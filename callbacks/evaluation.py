@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
 import torch
-from pytorch_lightning import Callback, Trainer
+from pytorch_lightning import Callback
 from torch import Tensor
 
 from docvecs.data.corpus import Corpus
+from docvecs.inference.model import Model
 from docvecs.models.base import DocumentModel
 from docvecs.text.rows import Rows
 
@@ -20,45 +21,57 @@ Results = Iterator[tuple[str, Tensor | float | pl.DataFrame]]
 
 @dataclass
 class Scored:
-    """A trained model and the corpus that it has encoded."""
+    """A model and the rows of a corpus to score it on. During a fit, those may be a sample, and none is for test."""
 
     model: DocumentModel
+    trained: Model | None  # None if the vectors come from an outside model
     corpus: Corpus
-    test: bool
+    vectors: np.ndarray  # a row for each of the corpus's documents; only those below need be filled
+    train_rows: np.ndarray  # with the validation part
+    val_rows: np.ndarray
+    test_rows: np.ndarray
+
+    @classmethod
+    def of(
+        cls, model: DocumentModel, trained: Model | None, corpus: Corpus, train_rows: np.ndarray, val_rows: np.ndarray
+    ) -> "Scored":
+        """With only these rows encoded."""
+        some = model.vectors(trained, corpus, train_rows)
+        vectors = np.zeros((len(corpus.documents), some.shape[1]), np.float32)  # untouched pages take no memory
+        vectors[train_rows] = some
+        return cls(model, trained, corpus, vectors, train_rows, val_rows, val_rows[:0])
 
     def splits(self) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
         """Each split's name, its rows, and the training rows that it is scored against."""
-        corpus = self.corpus
-        if len(corpus.val_rows):
-            yield "val", corpus.val_rows, np.setdiff1d(corpus.train_rows, corpus.val_rows)
-        if self.test and len(corpus.test_rows):
-            yield "test", corpus.test_rows, corpus.train_rows
+        if len(self.val_rows):
+            yield "val", self.val_rows, np.setdiff1d(self.train_rows, self.val_rows)
+        if len(self.test_rows):
+            yield "test", self.test_rows, self.train_rows
 
     def labelled(self, rows: np.ndarray) -> np.ndarray:
         return rows[self.corpus.labels.lengths[rows] > 0]
 
     def vectors_and_labels(self, rows: np.ndarray) -> tuple[Tensor, Rows]:
-        return torch.from_numpy(self.model.vectors[rows]), self.corpus.labels.take(rows)
+        return torch.from_numpy(self.vectors[rows]), self.corpus.labels.take(rows)
 
 
 class Evaluation(Callback):
-    """Runs once the test loop has encoded every document."""
+    """Runs after the fit, and at each validation during it."""
 
-    test = True  # whether the test split may be scored
-    metrics: dict[str, float]
-    tables: dict[str, pl.DataFrame]
+    is_quick: ClassVar[bool] = False  # whether the default curves, which score a small sample, should show it
 
     def evaluate(self, scored: Scored) -> Results:
         """Yield names with their numbers or tables."""
         raise NotImplementedError
 
-    def on_test_epoch_end(self, trainer: Trainer, model: Any) -> None:
-        self.metrics, self.tables = {}, {}
-        for name, value in self.evaluate(Scored(model, trainer.datamodule, self.test)):  # type: ignore[attr-defined]
+    def results(self, scored: Scored) -> tuple[dict[str, float], dict[str, pl.DataFrame]]:
+        metrics, tables = {}, {}
+        for name, value in self.evaluate(scored):
             if isinstance(value, pl.DataFrame):
-                self.tables[name] = value
+                tables[name] = value
             elif math.isfinite(value):  # a score is left out where the corpus does not define it
-                self.metrics[name] = float(value)
+                metrics[name] = float(value)
+        return metrics, tables
 
 
 def at_most(rows: np.ndarray, limit: int | None) -> np.ndarray:

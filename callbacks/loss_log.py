@@ -8,7 +8,7 @@ from typing import Any
 from pytorch_lightning import Callback, Trainer
 from tqdm import tqdm
 
-from docvecs.progress import is_verbose
+from docvecs.terminal.progress import is_verbose
 
 POINTS = 100
 
@@ -24,27 +24,32 @@ class LossLog(Callback):
         self._bar = tqdm(
             desc=f"Training {model.name}",
             total=model.total_steps,
-            initial=trainer.global_step,
+            initial=model.steps_done,
             unit=" steps",
             mininterval=0.1 if sys.stderr.isatty() else 30,
             disable=not (is_verbose() and trainer.is_global_zero),
         )
 
     def on_train_batch_end(self, trainer: Trainer, model: Any, outputs: Any, *_: Any) -> None:
-        step = trainer.global_step
-        self._sums.update({name: value.item() for name, value in outputs.items()}, steps=1)
+        parts = {name: value.item() for name, value in outputs.items()}
+        parts["loss"] *= trainer.accumulate_grad_batches  # Lightning has divided it
+        self._sums.update(parts, steps=1)
         self._bar.update()
-        if step % math.ceil(model.total_steps / POINTS) == 0 or step == model.total_steps:
-            steps = self._sums.pop("steps")
-            point = {f"train/{name}": total / steps for name, total in self._sums.items()}
-            point["epoch"] = step / model.steps_per_epoch
-            self._sums.clear()
-            self.history.append({"step": step, **point})
-            self._bar.set_postfix(epoch=point["epoch"], loss=point["train/loss"], refresh=False)
-            for logger in trainer.loggers:
-                logger.log_metrics(point, step)
+        if model.steps_done % math.ceil(model.total_steps / POINTS) == 0:
+            self._add_point(trainer, model)
 
-    def on_train_end(self, *_: Any) -> None:
+    def _add_point(self, trainer: Trainer, model: Any) -> None:
+        steps = self._sums.pop("steps")
+        point = {f"train/{name}": total / steps for name, total in self._sums.items()} | {"epoch": model.epochs_done}
+        self._sums.clear()
+        self.history.append({"step": model.steps_done, **point})
+        self._bar.set_postfix(epoch=point["epoch"], loss=point["train/loss"], refresh=False)
+        for logger in trainer.loggers:
+            logger.log_metrics(point, model.steps_done)
+
+    def on_train_end(self, trainer: Trainer, model: Any) -> None:
+        if self._sums:
+            self._add_point(trainer, model)
         self._bar.close()
 
     def on_exception(self, *_: Any) -> None:

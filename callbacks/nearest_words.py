@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from docvecs.callbacks.evaluation import Evaluation, Results, Scored
-from docvecs.nearest import nearest
+from docvecs.inference.nearest import nearest
 
 N_WORDS = 8
 
@@ -17,13 +17,15 @@ class NearestWords(Evaluation):
     k: int
 
     def evaluate(self, scored: Scored) -> Results:
-        vocabulary, model = scored.corpus.vocabulary, scored.model
+        if not scored.trained:
+            return
+        vocabulary = scored.trained.vocabulary
         asked = vocabulary.find(pl.Series([str(word) for word in self.words], dtype=pl.String))
         spread = np.linspace(0.1, 1, N_WORDS) * (min(len(vocabulary), 1500) - 1)
         chosen = list(dict.fromkeys([*asked[asked >= 0], *spread.astype(int)]))[: max(N_WORDS, len(asked))]
         rows = [
             (name, vocabulary.words[word], ", ".join(vocabulary.words[row] for row, _ in found))
-            for name, table in model.trained.word_tables.items()
+            for name, table in scored.trained.word_tables.items()
             for word in chosen
             for found in [nearest(table[word], table, self.k, skip=word)]
         ]

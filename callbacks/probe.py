@@ -14,7 +14,7 @@ class ProbeEvaluation(Evaluation):
     max_documents: int | None
 
     def evaluate(self, scored: Scored) -> Results:
-        training = at_most(scored.labelled(scored.corpus.train_rows), self.max_documents)
+        training = at_most(scored.labelled(scored.train_rows), self.max_documents)
         vectors, labels = scored.vectors_and_labels(training)
         # Where most labels occur once, they are more like ids, and a classifier of them is vast and useless.
         if not 1 < len(np.unique(labels.ids)) <= len(labels.ids) / 2:
@@ -22,7 +22,7 @@ class ProbeEvaluation(Evaluation):
         metric = Probe(vectors, labels)
         yield "val/accuracy", metric.cross_validated
         yield "probe/c", metric.c
-        if scored.test and len(rows := scored.labelled(scored.corpus.test_rows)):
+        if len(rows := scored.labelled(scored.test_rows)):
             metric.update(*scored.vectors_and_labels(rows))
             scores = metric.compute()
             yield "test/accuracy", scores["accuracy"]

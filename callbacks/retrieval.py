@@ -10,6 +10,8 @@ from docvecs.metrics.retrieval import RECALL_LEVELS, Retrieval
 
 @dataclass
 class RetrievalEvaluation(Evaluation):
+    is_quick = True
+
     def evaluate(self, scored: Scored) -> Results:
         if len(scored.corpus.label_names) < 2:  # with one label, every ranking is perfect
             return

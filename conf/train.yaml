@@ -17,4 +17,5 @@ seed: 0
 out: null               # the run's or the sweep's folder; null: a new one in runs/
 resume: null            # the folder of a stopped run, to go on with its own settings
 test: true              # false: leave the test split unscored, as when tuning
+validate_every: null    # in epochs; 0: never; null: a few quick points, or each epoch if a callback monitors a score
 checkpoint_seconds: 60

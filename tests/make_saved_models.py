@@ -9,7 +9,7 @@ import shutil
 from pathlib import Path
 
 from docvecs import DocVectorizer
-from docvecs.encoders.model import FORMAT_VERSION
+from docvecs.inference.storage import FORMAT_VERSION
 
 FOLDER = Path(__file__).parent / "saved_models"
 MODELS = [None, "savae", "pv_dm", "lda"]  # None is the default model

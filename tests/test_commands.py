@@ -13,8 +13,8 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 import docvecs
 from docvecs import cli
-from docvecs.config import compose, plain
-from docvecs.training import train
+from docvecs.config.composing import compose, plain
+from docvecs.training.train import train
 
 pytestmark = pytest.mark.filterwarnings("ignore::docvecs.NoKnownWordsWarning")
 
@@ -39,10 +39,10 @@ def run(tmp_path_factory):
 def command(run, tmp_path, monkeypatch, capsys):
     """Runs a command on the run, in this process and in small batches. Gives its status, output and messages."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("docvecs.finding.ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("docvecs.index.scan.ROWS_AT_ONCE", 7)
     monkeypatch.setattr("docvecs.files.limits.FRAME_BYTES", 500)
     for attribute in ("level", "handlers", "propagate"):  # so that they are put back
-        monkeypatch.setattr(docvecs.progress.log, attribute, getattr(docvecs.progress.log, attribute))
+        monkeypatch.setattr(docvecs.terminal.progress.log, attribute, getattr(docvecs.terminal.progress.log, attribute))
     pl.DataFrame(NEW).write_csv("new.csv")
 
     def call(name, *arguments, on=run):

@@ -21,7 +21,7 @@ from docvecs.errors import DocvecsError
 from docvecs.report.paired import paired_difference
 from docvecs.report.projection import project, tsne
 from docvecs.report.runs import read_runs
-from docvecs.run_folder import RunFolder
+from docvecs.runs.folder import RunFolder
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from planted import planted
 from playwright.sync_api import expect
 
 from docvecs.cli.compare import main
-from docvecs.config import compose, plain
-from docvecs.run_folder import RunFolder
-from docvecs.training import train
+from docvecs.config.composing import compose, plain
+from docvecs.runs.folder import RunFolder
+from docvecs.training.train import train
 
 MARKUP = "</script><script>alert(1)</script><img src=x onerror=alert(2)><b>&amp; %{x} $x$<!--"
 

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from docvecs import DocvecsError
-from docvecs.config import build, compose, plain
+from docvecs.config.composing import build, compose, plain
 from docvecs.data import newsgroups
 
 needs_corpora = pytest.mark.skipif(not os.environ.get("DOCVECS_DATA"), reason="DOCVECS_DATA is not set")

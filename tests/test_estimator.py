@@ -17,10 +17,10 @@ from sklearn.pipeline import Pipeline
 
 import docvecs
 from docvecs import DocvecsError, DocVectorizer
-from docvecs.config import choices, compose, flatten, plain
-from docvecs.files import limits
+from docvecs.config.composing import choices, compose, plain
 from docvecs.models.base import GradientModel
-from docvecs.training import train
+from docvecs.runs.settings import flatten
+from docvecs.training.train import train
 
 TEXTS, LABELS = planted()
 
@@ -124,7 +124,7 @@ def test_what_is_not_texts_is_refused(fitted, texts, cause):
 
 @pytest.mark.parametrize("form", [list, pl.Series])
 def test_the_limit_on_a_documents_size(fitted, form, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_DOCUMENT_CHARACTERS", 100)
+    monkeypatch.setattr("docvecs.text.inputs.MAX_DOCUMENT_CHARACTERS", 100)
     assert fitted.transform(form(["common1 " + "é" * 92])).any()
     for call in fitted.transform, DocVectorizer().fit:
         with pytest.raises(DocvecsError, match="Text 1 is longer than the limit of 100 "):
@@ -172,7 +172,7 @@ import logging, os, pickle, random, signal, warnings
 import numpy, torch
 from hydra.core.global_hydra import GlobalHydra
 from docvecs import DocVectorizer
-from docvecs.config import choices
+from docvecs.config.composing import choices
 
 def state():
     return {

@@ -7,9 +7,12 @@ import pytest
 import torch
 from torch.nn.functional import cosine_similarity, logsigmoid
 
-from docvecs.config import build, compose, plain
+from docvecs.config.composing import build, compose, plain
+from docvecs.data.training_set import TrainingSet
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows, offsets_of
+from docvecs.text.tokenizer import Tokenizer
+from docvecs.text.vocabulary import Vocabulary
 
 N_WORDS = 9
 TEXTS = [[1, 2, 3, 1, 4, 5, 6, 1, 7], [8], [0, 2, 2], [3, 4, 0, 8, 8, 5, 6, 7, 1, 0, 2, 3]]
@@ -20,10 +23,15 @@ def rows_of(lists):
     return Rows(np.array([*itertools.chain(*lists)], np.int32), offsets_of([len(row) for row in lists]))
 
 
+def training_set(texts):
+    documents, words = Documents(rows_of(texts)), [f"w{number}" for number in range(N_WORDS)]
+    return TrainingSet(documents, Vocabulary(words, Tokenizer()), None, documents)
+
+
 def prepared(name, *settings, texts=TEXTS):
     """With random weights, as zeros would hide mistakes."""
     model = build(plain(compose([f"model={name}", "model.dim=3", *(f"model.{each}" for each in settings)])), "model")
-    model.prepare(Documents(rows_of(texts)), N_WORDS)
+    model.prepare(training_set(texts))
     generator = torch.Generator().manual_seed(0)
     for parameter in model.parameters():
         parameter.data = torch.randn(parameter.shape, generator=generator) * 0.4
@@ -182,9 +190,9 @@ def test_skipgram():
 
 def test_the_fold_in_finds_the_minimum_of_a_documents_loss():
     model = prepared("pv_dbow", "fold_in_steps=30", "fold_in_noise=20000", "subsample=1", "prior=2")
-    model.finish()
-    shift = torch.tensor(model.encoder.encode(model.documents)[3], requires_grad=True)
-    examples = [(model.encoder.centre + shift, word, 1) for word in TEXTS[3]]
+    encoder = model.frozen_encoder()
+    shift = torch.tensor(encoder.encode(model.documents)[3], requires_grad=True)
+    examples = [(torch.from_numpy(encoder.weights["centre"]) + shift, word, 1) for word in TEXTS[3]]
     loss = len(examples) * literal_negative_sampling(model, examples) + model.prior / 2 * shift.square().sum()
     assert shift.norm() > 0.05
     assert torch.autograd.grad(loss, shift)[0].norm() < 0.01
@@ -217,6 +225,8 @@ def test_a_documents_two_views_add_up_to_it():
 
 def test_lsi_spans_the_leading_singular_vectors():
     model = build(plain(compose(["model=lsi", "model.dim=2", "model.tf_idf=false"])), "model")
-    model.prepare(Documents(rows_of(TEXTS)), N_WORDS)
+    model.prepare(training_set(TEXTS))
     left, values, _ = torch.linalg.svd(torch.stack([counts(text) for text in TEXTS]))
-    np.testing.assert_allclose(abs(model.encoder.encode(model.documents)), abs(left * values)[:, :2], atol=1e-4)
+    np.testing.assert_allclose(
+        abs(model.frozen_encoder().encode(model.documents)), abs(left * values)[:, :2], atol=1e-4
+    )

@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import docvecs
 from docvecs import DocVectorizer, NoKnownWordsWarning
-from docvecs.config import choices
+from docvecs.config.composing import choices
 
 TEXTS, LABELS = planted(600)
 NEW_TEXTS, NEW_LABELS = planted(100, seed=1)

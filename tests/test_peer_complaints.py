@@ -8,7 +8,7 @@ from planted import planted
 
 import docvecs
 from docvecs import DocvecsError, DocVectorizer, NoKnownWordsWarning
-from docvecs.config import choices
+from docvecs.config.composing import choices
 
 UNSPACED = {
     "chinese": ("打印机卡纸了", "我的打印机没有纸", "忘记密码无法登录"),

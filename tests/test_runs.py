@@ -13,8 +13,8 @@ from conftest import ROOT
 from runs import DATA, QUICK, command, contents, run_process, scores, vectors, workplace  # noqa: F401
 
 import docvecs
-from docvecs.config import choices
-from docvecs.run_folder import RunFolder
+from docvecs.config.composing import choices
+from docvecs.runs.folder import RunFolder
 
 # ruff: noqa: F811
 AWKWARD = ["Données (1), [final].csv", "a=b~c.csv", "${HOME} 100%.csv", "it's \\${x.csv", "~nobody-has.csv"]

@@ -10,7 +10,8 @@ from conftest import ROOT
 
 import docvecs
 from docvecs import DocvecsError
-from docvecs.encoders.model import _ENCODERS, FORMAT_VERSION
+from docvecs.inference.encoder import Encoder
+from docvecs.inference.storage import FORMAT_VERSION
 
 SAVED = ROOT / "tests" / "saved_models"
 FILES = ["model.json", "vocabulary.json", "encoder.safetensors", "words.safetensors"]
@@ -18,7 +19,7 @@ FILES = ["model.json", "vocabulary.json", "encoder.safetensors", "words.safetens
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(SAVED / f"v{FORMAT_VERSION}" / "pooling", tmp_path / "saved")
+    return shutil.copytree(SAVED / "v1" / "pooling", tmp_path / "saved")
 
 
 def edit(folder, signed=False, **changes):
@@ -31,7 +32,9 @@ def edit(folder, signed=False, **changes):
 
 
 def test_every_encoder_has_a_saved_model():
-    assert {path.stem for path in SAVED.glob(f"v{FORMAT_VERSION}/*.json")} == set(_ENCODERS)
+    assert {path.stem for path in SAVED.glob("*/*.json")} == {
+        kind for kind, encoder in Encoder.kinds().items() if encoder.__module__.startswith("docvecs.")
+    }
 
 
 @pytest.mark.parametrize("path", sorted(SAVED.glob("*/*.json")), ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -46,12 +49,13 @@ def test_a_model_needs_its_folder_only_while_loading(folder, tmp_path):
     state = torch.get_rng_state()
     model = docvecs.load(folder)
     assert torch.get_rng_state().equal(state)
-    before, contents = model.encode(["the printer"]), {name: (folder / name).read_bytes() for name in FILES}
+    before, contents = model.encode(["the printer"]), {name: (folder / name).read_bytes() for name in FILES[1:]}
     for name in FILES:
         (folder / name).write_bytes(b"")
     assert np.array_equal(model.encode(["the printer"]), before)
     model.save(tmp_path / "again")
-    assert {path.name: path.read_bytes() for path in (tmp_path / "again").iterdir()} == contents
+    assert {name: (tmp_path / "again" / name).read_bytes() for name in FILES[1:]} == contents
+    assert docvecs.load(tmp_path / "again").encoder.settings == model.encoder.settings
 
 
 def test_saving_never_overwrites(folder):

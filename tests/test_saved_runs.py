@@ -10,13 +10,14 @@ from planted import write_planted
 from runs import command, scores, vectors, workplace  # noqa: F401
 
 # ruff: noqa: F811
-SAVED = sorted((ROOT / "tests" / "saved_runs").glob("*/*"))
+SAVED = sorted(path.parent for path in (ROOT / "tests" / "saved_runs").rglob("config.yaml"))
 
 
 @pytest.fixture(params=SAVED, ids=lambda path: f"{path.parent.name}-{path.name}")
 def saved(request):
     shutil.copytree(request.param, "run")
     write_planted(Path("train.csv"), 40)
+    write_planted(Path("test.csv"), 12, seed=1)
     return request.param
 
 

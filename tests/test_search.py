@@ -8,8 +8,8 @@ from statistics import fmean
 import pytest
 from runs import QUICK, command, contents, jobs, scores, workplace  # noqa: F401
 
-from docvecs.config import choices
-from docvecs.grid import Grid
+from docvecs.config.composing import choices
+from docvecs.sweeps.grid import Grid
 
 # ruff: noqa: F811
 SEARCH = f"train {QUICK} search=default out=search"

@@ -23,8 +23,8 @@ from runs import (  # noqa: F401
     workplace,
 )
 
-from docvecs.config import build, choices, compose, plain
-from docvecs.grid import name_of
+from docvecs.config.composing import build, choices, compose, plain
+from docvecs.sweeps.grid import name_of
 
 # ruff: noqa: F811
 SWEEP = f"train -m {QUICK} out=sweep"

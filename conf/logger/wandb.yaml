@@ -7,10 +7,11 @@ name: null     # null: the name of the run's folder
 group: null    # null: in a sweep, the name of its folder
 extras:
   map_documents: 500  # how many the map shows; 0: no map
-  log_text: false     # put those documents' ids and opening words in the map's table
+  log_text: false     # send those documents' ids and opening words, and your own corpus's labels and nearest words
   log_model: false    # log the model/ folder as an artifact
 settings:
   silent: true
+  host: docvecs  # and not the machine's name
   console: "off"
   save_code: false
   disable_git: true

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from docvecs.errors import DocvecsError, NoKnownWordsWarning
 
 if TYPE_CHECKING:
-    from docvecs.encoders.model import load
     from docvecs.estimator import DocVectorizer
+    from docvecs.inference.model import load
 
 __all__ = ["DocVectorizer", "DocvecsError", "NoKnownWordsWarning", "load"]
 
 # Imported on first use, so that `docvecs --help` does not wait for torch.
-_HOMES = {"DocVectorizer": "docvecs.estimator", "load": "docvecs.encoders.model"}
+_HOMES = {"DocVectorizer": "docvecs.estimator", "load": "docvecs.inference.model"}
 
 
 def __getattr__(name: str) -> Any:

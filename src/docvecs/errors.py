@@ -15,3 +15,7 @@ class Interrupted(BaseException):
     def __init__(self, signal_number: int) -> None:
         super().__init__(signal_number)
         self.status = 128 + signal_number
+
+
+def newer_format(place: object, found: int, newest: int) -> DocvecsError:
+    return DocvecsError(f"{place} has format version {found}, and this docvecs reads up to {newest}. Upgrade docvecs.")

@@ -20,13 +20,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from docvecs.callbacks.loss_log import LossLog
-from docvecs.config import Config, build, choices, compose, flatten, plain, suggestion
+from docvecs.config.composing import build, choices, compose, plain, suggestion
+from docvecs.config.devices import is_distributed
 from docvecs.data.corpus import Corpus
 from docvecs.errors import DocvecsError
-from docvecs.fitting import check_trainer, fit
-from docvecs.progress import log
+from docvecs.runs.settings import Config, flatten
+from docvecs.terminal.progress import log
 from docvecs.text.inputs import text_series
-from docvecs.trainers import is_distributed
+from docvecs.training.fit import Loop, fit
+from docvecs.training.trainer import check_trainer
 
 
 class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -83,14 +85,19 @@ class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             raise DocvecsError("DocVectorizer fits in one process. For several, use: docvecs train trainer=ddp")
         check_trainer(config["trainer"])
         model, texts = build(config, "model"), text_series(X)
+        if not model.has_encoder:
+            raise DocvecsError(
+                f"{model.name} only scores vectors from elsewhere, and learns nothing. Choose another model."
+            )
         if (first := next(texts, None)) is None:
             raise DocvecsError("There are no texts to learn from. A generator can be read only once.")
+        corpus = build({"data": config["data"] | {"texts": chain([first], texts)}}, "data")
         with TemporaryDirectory(prefix="docvecs-", ignore_cleanup_errors=True) as folder:
-            corpus = build({"data": config["data"] | {"texts": chain([first], texts), "folder": Path(folder)}}, "data")
             with _progress_shown() if self.verbose else nullcontext(), _signals_kept():
-                self.model_ = fit(model, corpus, **config["trainer"], callbacks=[LossLog()] if self.verbose else [])
-            self.model_.encoder.requires_grad_(False).eval().zero_grad()
-            self._n_features_out = self.model_.dim
+                corpus.open(Path(folder))
+                trained = fit(model, corpus, Loop(Path(folder), config["trainer"], [LossLog()] if self.verbose else []))
+            assert trained is not None
+            self.model_, self._n_features_out = trained, trained.dim
             yield corpus
 
     def _config(self) -> Config:
@@ -103,7 +110,7 @@ class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             key.replace(".", "__"): f"{group}.{key}"
             for group in ("data", "model")
             for key in flatten(plain(config[group]))
-            if key.rpartition(".")[2] not in ("name", "_target_", "fit_on_test")
+            if key.rpartition(".")[2] not in ("name", "_target_", "fit_on_test", "hold_out")
         } | {"seed": "seed"}
         given = {"seed": self.seed, **({} if self.dim is None else {"dim": self.dim}), **self._settings}
         for name, value in given.items():

@@ -12,11 +12,11 @@ import polars as pl
 from hydra.utils import get_object
 from pytorch_lightning.loggers import Logger, WandbLogger
 
-from docvecs.config import Config, flatten
+from docvecs.config.checks import check_settings
 from docvecs.data.corpus import Corpus
 from docvecs.errors import DocvecsError
 from docvecs.report.projection import project
-from docvecs.settings import check_settings
+from docvecs.runs.settings import Config, flatten
 
 MODES = ("offline", "online", "disabled")
 MAX_TEXT = 300  # characters of each document in the map
@@ -32,9 +32,10 @@ class Extras:
 class Dashboard(WandbLogger):
     """Takes the arguments of `wandb.init`, and `Extras`. Lightning's own call passes one that wandb warns of."""
 
-    def __init__(self, save_dir: str, config: Config, extras: Config, mode: str, **init: Any) -> None:
+    def __init__(self, save_dir: str, config: Config, is_public: bool, extras: Config, mode: str, **init: Any) -> None:
         self.extras = Extras(**extras)
         check_settings(self.extras, "logger.extras", may_be_zero={"map_documents"})
+        self.shows_words = is_public or self.extras.log_text
         if mode not in MODES:  # with none, wandb would go by its variables, and by default online
             raise DocvecsError(f"logger.mode must be one of {', '.join(MODES)}, not {mode!r}.")
         os.environ["WANDB_ERROR_REPORTING"] = "false"  # or it reports errors even when offline
@@ -55,27 +56,38 @@ class Dashboard(WandbLogger):
         except (wandb.Error, ValueError, TypeError) as error:
             cause = " ".join(str(error).split())[:300]
             raise DocvecsError(f"W&B did not start: {cause} To run without it, use logger=none.") from error
-        run.define_metric("train/*", step_metric="epoch")  # so that curves overlay whatever the batch size
+        for curves in "train/*", "val/*":
+            run.define_metric(curves, step_metric="epoch")  # so that they overlay whatever the batch size
         super().__init__(experiment=run, save_dir=save_dir)
 
     def log_frame(self, name: str, frame: pl.DataFrame) -> None:
+        """A table with anything but numbers may hold the user's words."""
+        if self.shows_words or all(kind.is_numeric() for kind in frame.dtypes):
+            self._log_table(name, frame)
+
+    def _log_table(self, name: str, frame: pl.DataFrame) -> None:
         import wandb
 
+        if self.experiment.disabled:
+            return
         table = wandb.Table(columns=list(frame.columns), data=[list(row) for row in frame.rows()])
         chart = {"curve": wandb.plot.line, "map": wandb.plot.scatter}.get(name.rpartition("/")[2])
+        # As a file of the run. Unbound, it would also become an artifact, staged by its path on this machine.
+        table.bind_to_run(self.experiment, f"{name}_table" if chart else name, self.experiment.step)
         self.experiment.log({name: chart(table, *frame.columns[:2], title=name) if chart else table})  # type: ignore[operator]
 
     def log_map(self, corpus: Corpus, vectors: np.ndarray) -> None:
         """Of the same documents in every run. Their ids and texts go only if the user has asked."""
-        known = np.flatnonzero(corpus.documents.lengths)
+        known = np.flatnonzero(vectors.any(1))
         rows = np.sort(np.random.default_rng(0).permutation(known)[: self.extras.map_documents])
         if not len(rows):
             return
         private = [pl.col("id"), pl.col("text").str.head(MAX_TEXT)] if self.extras.log_text else []
         table = corpus.table().with_row_index("row").filter(pl.col("row").is_in(rows.tolist()))
-        columns = table.select(pl.col("labels").list.join(", ").alias("label"), "split", "row", *private)
+        label = pl.col("labels").list.join(", ").alias("label")
+        columns = table.select(label if self.shows_words else label.rank("dense"), "split", "row", *private)
         points = pl.DataFrame(project(vectors[rows]), ["x", "y"], orient="row")
-        self.log_frame("documents/map", points.hstack(columns.collect()))
+        self._log_table("documents/map", points.hstack(columns.collect()))
 
     def log_model_folder(self, folder: Path) -> None:
         import wandb
@@ -87,7 +99,7 @@ class Dashboard(WandbLogger):
 
 
 @contextmanager
-def open_loggers(config: Config, folder: Path) -> Iterator[list[Logger]]:
+def open_loggers(config: Config, folder: Path, is_public: bool) -> Iterator[list[Logger]]:
     if not config["logger"]:
         yield []
         return
@@ -96,9 +108,12 @@ def open_loggers(config: Config, folder: Path) -> Iterator[list[Logger]]:
     flat = flatten({key: config[key] for key in ("model", "data", "seed", "run") if key in config})
     flat = {key: value for key, value in flat.items() if "_target_" not in key}
     if kind is Dashboard:
-        logger = kind(str(folder), flat, **settings)
+        logger = kind(str(folder), flat, is_public, **settings)
     else:
-        logger = kind(save_dir=str(folder), **settings)
+        try:
+            logger = kind(save_dir=str(folder), **settings)
+        except ModuleNotFoundError as error:
+            raise DocvecsError(f"{str(error).splitlines()[0]} Or choose another logger=.") from error
         logger.log_hyperparams(flat)
     status = 1
     try:

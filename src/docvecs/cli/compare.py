@@ -3,15 +3,16 @@
 import argparse
 from pathlib import Path
 
-from docvecs.atomic import atomic
+from docvecs.disk.outputs import check_output, output_draft
 from docvecs.errors import DocvecsError
-from docvecs.progress import log
 from docvecs.report.leaderboard import leaderboards
 from docvecs.report.page import page
 from docvecs.report.runs import read_runs
 from docvecs.report.summary import SCORES
 from docvecs.report.tables import EXPORTS, terminal
-from docvecs.report.wording import printable
+from docvecs.runs.inputs import guarded
+from docvecs.strings import printable
+from docvecs.terminal.progress import log
 
 SUFFIXES = [".html", *EXPORTS]
 
@@ -20,7 +21,7 @@ def main(arguments: list[str]) -> None:
     options = _parser().parse_args(arguments)
     outputs = options.output or [Path("report.html")]
     for path in outputs:
-        _check_output(path)
+        check_output(path, SUFFIXES)
     runs, skipped = read_runs(options.folders)
     for reason in skipped:
         log.warning(f"Skipped: {printable(reason)}")
@@ -28,11 +29,12 @@ def main(arguments: list[str]) -> None:
         folders = printable(", ".join(map(str, options.folders)))
         raise DocvecsError(f"There is no finished run in {folders}. Give the folder that out= named.")
     boards = leaderboards(runs, options.by)
-    for path in outputs:  # before printing, which `| head` may cut short
-        export = EXPORTS.get(path.suffix.lower())
-        text = export(boards, options.all) if export else page(boards, skipped, options.all, not options.no_text)
-        with atomic(path) as draft:
-            draft.write_text(text, "utf-8", newline="")
+    with guarded(outputs, [run.folder.path for run in runs]):
+        for path in outputs:  # before printing, which `| head` may cut short
+            export = EXPORTS.get(path.suffix.lower())
+            text = export(boards, options.all) if export else page(boards, skipped, options.all, not options.no_text)
+            with output_draft(path) as draft:
+                draft.write_text(text, "utf-8", newline="")
     print(terminal(boards, options.all), flush=True)
     log.info(f"\nWrote {printable(', '.join(map(str, outputs)))}")
 
@@ -62,11 +64,3 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--all", action="store_true", help="a row for every setting, not each model's best")
     parser.add_argument("--no-text", action="store_true", help="keep documents' texts and ids off the page")
     return parser
-
-
-def _check_output(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise DocvecsError(f"Cannot write {path}: its name must end in one of {', '.join(SUFFIXES)}.")
-    if path.is_dir() or not path.parent.is_dir():
-        cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
-        raise DocvecsError(f"Cannot write {path}: {cause}. Choose another with -o.")

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     import numpy as np
     import polars as pl
 
-    from docvecs.encoders.model import Model
     from docvecs.files.columns import Columns
     from docvecs.files.reading import DocumentFile
+    from docvecs.inference.model import Model
 
 _OPTIONS = {
     "text": ("COLUMN", "the column of texts"),
@@ -38,7 +38,7 @@ def refuse_file_options(options: argparse.Namespace, way_out: str) -> None:
 
 def open_file(path: Path, options: argparse.Namespace) -> "DocumentFile":
     from docvecs.files.reading import open_documents
-    from docvecs.progress import log
+    from docvecs.terminal.progress import log
 
     given = {name: getattr(options, name) for name in _OPTIONS}
     file = open_documents(path, labels_wanted=False, option_style="--{} ", like=_trained_on(options.run), **given)
@@ -49,7 +49,7 @@ def open_file(path: Path, options: argparse.Namespace) -> "DocumentFile":
 def _trained_on(run: Path) -> "Columns | None":
     """The columns that were named when the run was trained. Those that were found then are found again."""
     from docvecs.files.columns import Columns
-    from docvecs.run_folder import RunFolder
+    from docvecs.runs.folder import RunFolder
 
     if not (folder := RunFolder.around(run)):
         return None
@@ -61,13 +61,13 @@ def encoded(model: "Model", file: "DocumentFile") -> Iterator[tuple["pl.DataFram
     """Each frame of the file with its vectors. At the end, says how many are zeros."""
     from tqdm import tqdm
 
-    from docvecs.encoders.model import count_zeros, zeros_message
-    from docvecs.progress import log
+    from docvecs.inference.model import count_zeros, zeros_message
+    from docvecs.terminal.progress import log
 
     total = zeros = 0
     with tqdm(desc="Encoding", unit=" documents", delay=1, leave=False, disable=None) as bar:
         for frame in file.frames():
-            vectors = model.encode_series(frame["text"])
+            vectors = model.encode_strings(frame["text"].to_list())
             total, zeros = total + len(frame), zeros + count_zeros(vectors)
             bar.update(len(frame))
             yield frame, vectors

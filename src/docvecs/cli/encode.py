@@ -1,8 +1,8 @@
 """`docvecs encode`."""
 
+from docvecs.cli.arguments import parser_for
 from docvecs.cli.documents import add_file_options, encoded, open_file
-from docvecs.cli.terminal import load_model, parser_for, protect_inputs
-from docvecs.paths import typed_path
+from docvecs.disk.paths import typed_path
 
 
 def main(arguments: list[str]) -> None:
@@ -14,13 +14,16 @@ def main(arguments: list[str]) -> None:
     add_file_options(parser)
     options = parser.parse_args(arguments)
 
-    from docvecs.files.writing import check_output, write_vectors, written_paths
-    from docvecs.progress import log
+    from docvecs.disk.outputs import check_output
+    from docvecs.files.writing import WRITERS, write_vectors, written_paths
+    from docvecs.inference.model import load
+    from docvecs.runs.inputs import guarded
+    from docvecs.terminal.progress import log
 
-    check_output(options.output)
+    check_output(options.output, WRITERS)
     file, outputs = open_file(options.file, options), written_paths(options.output)
-    protect_inputs(outputs, options.run, file.paths)
-    model = load_model(options.run)
-    batches = ((frame["id"], vectors) for frame, vectors in encoded(model, file))
-    rows = write_vectors(options.output, batches, model.dim)
+    with guarded(outputs, [options.run], file.paths):
+        model = load(options.run)
+        batches = ((frame["id"], vectors) for frame, vectors in encoded(model, file))
+        rows = write_vectors(options.output, batches, model.dim)
     log.info(f"Wrote {rows:,} vectors of {model.dim} dimensions to {', and their ids to '.join(map(str, outputs))}")

@@ -1,13 +1,13 @@
 """`docvecs evaluate` and evaluate.py."""
 
 from docvecs.cli.overrides import run_app
-from docvecs.config import Config
-from docvecs.grid import Grid, name_of
 from docvecs.report.summary import summary
+from docvecs.runs.settings import Config
+from docvecs.sweeps.grid import Grid, name_of
 
 
 def one_run(config: Config) -> None:
-    from docvecs.evaluating import evaluate  # late, so that --help and mistakes do not wait for torch
+    from docvecs.training.evaluate import evaluate  # late, so that --help and mistakes do not wait for torch
 
     folder, metrics = evaluate(config)
     print(f"\n{summary(metrics)}\nResults saved in {folder.path}")

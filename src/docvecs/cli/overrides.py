@@ -10,10 +10,11 @@ from hydra._internal.utils import get_args_parser
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
-from docvecs.config import CONFIG_PATH, Config, choices, plain
+from docvecs.config.composing import CONFIG_PATH, choices, plain
+from docvecs.config.mistakes import explained
 from docvecs.errors import DocvecsError
-from docvecs.grid import Grid, literal
-from docvecs.mistakes import explained
+from docvecs.runs.settings import Config
+from docvecs.sweeps.grid import Grid, literal
 
 # Their values are text, whatever Hydra's grammar would make of them.
 _LITERAL = re.compile(

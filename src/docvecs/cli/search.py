@@ -4,15 +4,15 @@ import argparse
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
+from docvecs.cli.arguments import add_listing_options, nothing_found, parser_for, positive, show
 from docvecs.cli.documents import add_file_options, encoded, open_file, refuse_file_options
-from docvecs.cli.terminal import add_listing_options, load_model, nothing_found, parser_for, positive, show
-from docvecs.paths import typed_path
+from docvecs.disk.paths import typed_path
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from docvecs.encoders.model import Model
-    from docvecs.finding import Collection
+    from docvecs.index.scan import Collection
+    from docvecs.inference.model import Model
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -35,9 +35,10 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def main(arguments: list[str]) -> None:
     options = _parse(arguments)
-    from docvecs.finding import FileDocuments, RunDocuments, search
+    from docvecs.index.scan import FileDocuments, RunDocuments, search
+    from docvecs.inference.model import load
 
-    model = cache(partial(load_model, options.run))  # on demand, as a stored vector needs no torch
+    model = cache(partial(load, options.run))  # on demand, as a stored vector needs none
     documents: Collection = (
         FileDocuments(open_file(options.file, options), model(), encoded) if options.file else RunDocuments(options.run)
     )
@@ -55,11 +56,11 @@ def main(arguments: list[str]) -> None:
 
 def _encode_query(model: "Model", query: str) -> "np.ndarray":
     from docvecs.files.names import listed
-    from docvecs.progress import log
+    from docvecs.terminal.progress import log
     from docvecs.text.inputs import text_series
 
     (text,) = text_series([query])
-    vector = model.encode_series(text)[0]
+    vector = model.encode_strings(text.to_list())[0]
     words, _ = model.vocabulary.tokenizer.split(text)
     if vector.any() and len(words) > len(model.vocabulary.tokens(text).ids):
         unknown = words.filter(model.vocabulary.find(words) < 0).unique(maintain_order=True)

@@ -6,19 +6,20 @@ from contextlib import suppress
 from functools import partial
 
 from docvecs.cli.overrides import run_app
-from docvecs.config import Config, flatten
 from docvecs.errors import DocvecsError, Interrupted
-from docvecs.grid import Grid
-from docvecs.report.summary import summary, sweep_summary
-from docvecs.run_folder import RunFolder
-from docvecs.signals import interrupt, on_stop_signal
-from docvecs.sweeping import Sweep
+from docvecs.report.summary import summary
+from docvecs.runs.folder import RunFolder
+from docvecs.runs.settings import Config, flatten
+from docvecs.sweeps.grid import Grid
+from docvecs.sweeps.outcomes import sweep_summary
+from docvecs.sweeps.sweep import Sweep
+from docvecs.terminal.signals import interrupt, on_stop_signal
 
 
 def one_run(arguments: list[str], config: Config) -> None:
     if config["resume"]:
         _refuse_changes(arguments, config)
-    from docvecs.training import train  # late, so that --help and mistakes do not wait for torch
+    from docvecs.training.train import train  # late, so that --help and mistakes do not wait for torch
 
     folder, metrics = train(config)
     if metrics:
@@ -63,7 +64,7 @@ def _sweep(sweep: Sweep) -> bool:
 
 
 def _search(sweep: Sweep) -> bool:
-    from docvecs.searching import Search  # late, as Optuna is slow to import
+    from docvecs.sweeps.tuning import Search  # late, as Optuna is slow to import
 
     search = Search(**sweep.grid.shared.search)
     trials = search.run(sweep)

@@ -3,9 +3,9 @@
 import difflib
 from typing import TYPE_CHECKING
 
-from docvecs.cli.terminal import add_listing_options, load_model, nothing_found, parser_for, show
+from docvecs.cli.arguments import add_listing_options, nothing_found, parser_for, show
+from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
-from docvecs.paths import typed_path
 
 if TYPE_CHECKING:
     from docvecs.text.vocabulary import Vocabulary
@@ -26,20 +26,23 @@ def main(arguments: list[str]) -> None:
     if (options.word is None) == (options.output is None):
         parser.error("give one of: a word, or -o OUTPUT")
 
+    from docvecs.disk.outputs import check_output
     from docvecs.files import word2vec
-    from docvecs.files.writing import check_output
-    from docvecs.nearest import nearest
-    from docvecs.progress import log
+    from docvecs.inference.model import load
+    from docvecs.inference.nearest import nearest
+    from docvecs.runs.inputs import guarded
+    from docvecs.terminal.progress import log
 
     if options.output:
         check_output(options.output, word2vec.SUFFIXES)
-    model = load_model(options.run)
+    model = load(options.run)
     if (table := model.word_tables.get(options.table)) is None:
         raise DocvecsError(
             f"{model.name} has no word table {options.table!r}. Choose from: {', '.join(model.word_tables)}."
         )
     if options.output:
-        word2vec.write_word_vectors(options.output, model.words, table)
+        with guarded([options.output], [options.run]):
+            word2vec.write_word_vectors(options.output, model.words, table)
         return log.info(f"Wrote {len(table):,} word vectors of {table.shape[1]} dimensions to {options.output}")
 
     if (row := _look_up(options.word, model.vocabulary)) is None:

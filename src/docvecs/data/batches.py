@@ -1,7 +1,6 @@
-"""Batches. A training batch depends only on the seed and the step, so a resumed run needs no other state."""
+"""Batches. A training batch depends only on the seed and its place, so a resumed run needs no other state."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -9,23 +8,24 @@ from docvecs.text.documents import Documents
 
 
 class TrainingBatches:
-    """The row numbers for every step of a fit: one shuffled epoch after another."""
+    """The row numbers for each step of an epoch, in a new order for every epoch."""
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
+    def __init__(self, n_rows: int, steps: int, seed: int) -> None:
+        self.n_rows, self.steps, self.seed = n_rows, steps, seed
+        self.epoch = 0
+        self.skip = 0  # the steps of the coming epoch that a resumed fit has taken already
+        self.sampler = self  # which is whom Lightning tells of each new epoch
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
 
     def __len__(self) -> int:
-        return self.model.total_steps
+        return self.steps
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        trainer, model = self.model.trainer, self.model
-        batches: list[np.ndarray] = []
-        for step in range(trainer.global_step, len(self)):
-            epoch, place = divmod(step, model.steps_per_epoch)
-            if place == 0 or not batches:
-                order = np.random.default_rng([model.seed, epoch]).permutation(model.n_rows)
-                batches = np.array_split(order, model.steps_per_epoch)
-            yield np.sort(batches[place])
+        order = np.random.default_rng([self.seed, self.epoch]).permutation(self.n_rows)
+        batches, self.skip = np.array_split(order, self.steps)[self.skip :], 0
+        yield from map(np.sort, batches)
 
 
 class Chunks:

@@ -32,6 +32,8 @@ class Cachopo(Corpus):
             raise DocvecsError(f"data.collection must be r8 or webkb, not {self.collection!r}.")
         return find_local(ARCHIVE) or fetch(name, URL + name, SHA256[name]), name
 
+    is_public = True
+
     def sources(self) -> list[Path]:
         return [self._source("train")[0], self._source("test")[0], stop_list()]
 

@@ -3,25 +3,26 @@
 import inspect
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, fields
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
 from pytorch_lightning import LightningDataModule
 
-from docvecs.data.batches import Chunks, TrainingBatches
-from docvecs.data.cache import cache_root, cached, content_key, key_of
+from docvecs.config.checks import check_settings
+from docvecs.data.cache import cache_root, cached
+from docvecs.data.training_set import TrainingSet
+from docvecs.disk.digests import file_digest, key_of
 from docvecs.errors import DocvecsError
-from docvecs.settings import check_settings
-from docvecs.text.documents import Documents
+from docvecs.runs.identity import content_digest, fingerprint
 from docvecs.text.rows import Rows, offsets_of
 from docvecs.text.store import build_store, build_store_for, open_store
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.text.vocabulary import Vocabulary, WordLimits
 
-CACHE_VERSION = 1  # raise it when shared code changes what is cached
+CACHE_VERSION = 2  # raise it when shared code changes what is cached
 MAX_VALIDATION_DOCS = 2_000
 SCHEMA = pl.Schema({"id": pl.String(), "text": pl.String(), "labels": pl.List(pl.String), "split": pl.String()})
 
@@ -49,14 +50,15 @@ class Corpus(LightningDataModule):
     min_docs: int | None
     min_count: int
     val_fraction: float
+    hold_out: bool | None  # keep the validation part out of the fit; None is false, unless a sweep decides otherwise
     fit_on_test: bool  # learn from the test split's texts too, as the SAVAE paper does on IMDB
+
+    #: Only a public corpus is kept in the user's cache, and has its words and labels sent to a dashboard.
+    is_public: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         super().__init__()
         check_settings(self, "data", may_be_zero={"val_fraction"}, below_one={"val_fraction"})
-        self.cache = cache_root()
-        self.fixed_vocabulary: Vocabulary | None = None  # a trained model's, to score it on this corpus
-        self.is_open = False
 
     def sources(self) -> list[Path]:
         """The files that `read` reads. Their content keys the cache."""
@@ -66,37 +68,40 @@ class Corpus(LightningDataModule):
         """The documents in frames of bounded size, with the columns of `SCHEMA`."""
         raise NotImplementedError
 
-    def reading_settings(self) -> dict[str, Any]:
-        shared = {field.name for field in fields(Corpus)}
-        return {field.name: getattr(self, field.name) for field in fields(self) if field.name not in shared}
+    def record(self) -> dict[str, Any]:
+        """What a run should remember of how the corpus was read, for its run.json."""
+        return {}
 
-    def open(self) -> None:
-        """Read and tokenise, or find both in the cache."""
-        if self.is_open:
-            return
-        data_key = key_of(content_key(self.sources()), self.reading_settings())
+    def open(self, scratch: Path, vocabulary: Vocabulary | None = None) -> None:
+        """Read and tokenise, with a trained model's vocabulary if one is given, or find both done already.
+
+        A private corpus is kept in `scratch`, and so is a public one if the user's cache cannot be written.
+        """
+        self.places = [cache_root(), scratch] if self.is_public else [scratch]
+        self.digests = {str(path.absolute()): file_digest(path) for path in self.sources()}
+        shared = {field.name for field in fields(Corpus)}
+        own = {field.name: getattr(self, field.name) for field in fields(self) if field.name not in shared}
         # A corpus's own file is in the key, so that editing it never leaves stale texts behind.
-        code_key = content_key([Path(inspect.getfile(type(self)))])
-        texts = self.cache / f"texts-{key_of(CACHE_VERSION, data_key, code_key)}"
-        self._parts = sorted(cached(texts, self._write_texts).glob("*.parquet"))
+        code = file_digest(Path(inspect.getfile(type(self))))
+        names = [Path(path).name for path in self.digests]
+        key = key_of(CACHE_VERSION, names, list(self.digests.values()), own, code)
+        texts = cached(f"texts-{key}", self.places, self._write_texts)
+        self._parts = sorted(texts.glob("*.parquet"))
+        self.content = (texts / "content").read_text()
         self._find_splits()
 
-        limits = WordLimits(self.max_words, self.min_docs, self.min_count)
-        tokenizer, fixed = Tokenizer(self.tokenizer), self.fixed_vocabulary
-        recipe = (fixed.tokenizer, fixed.words) if fixed else (tokenizer, asdict(limits), self.fit_on_test)
+        limits, tokenizer = WordLimits(self.max_words, self.min_docs, self.min_count), Tokenizer(self.tokenizer)
+        fitted = self.fit_on_test, self.hold_out and self.val_fraction
+        recipe = (vocabulary.tokenizer, vocabulary.words) if vocabulary else (tokenizer, asdict(limits), fitted)
 
         def build(folder: Path) -> None:
-            if fixed:
-                build_store_for(fixed, self.text_parts(), folder)
+            if vocabulary:
+                build_store_for(vocabulary, self.text_parts(), folder)
             else:
                 build_store(self.text_parts(), tokenizer, limits, self._is_fitted, folder)
 
-        store = cached(self.cache / f"tokens-{key_of(texts.name, recipe)}", build)
-        self.vocabulary, self.documents = open_store(store)
-        #: Equal for two runs only if they saw the same texts, preprocessing and splits.
-        self.fingerprint = key_of(data_key, self.tokenizer, self.vocabulary.words, self.val_fraction,
-                                  self.fit_on_test)  # fmt: skip
-        self.is_open = True
+        self.vocabulary, self.documents = open_store(cached(f"tokens-{key_of(key, recipe)}", self.places, build))
+        self.fingerprint = fingerprint(self.content, self.vocabulary.words, vars(self))
 
     def table(self) -> pl.LazyFrame:
         """Every document, in the order of `documents`, with the columns of `SCHEMA`."""
@@ -105,6 +110,15 @@ class Corpus(LightningDataModule):
     def text_parts(self) -> Iterator[pl.Series]:
         return (pl.read_parquet(part, columns=["text"], glob=False)["text"] for part in self._parts)
 
+    def texts(self, rows: np.ndarray) -> Iterator[list[str]]:
+        """The texts of these ascending rows, in parts of bounded size."""
+        first = 0
+        for part in self.text_parts():
+            start, stop = rows.searchsorted([first, first + len(part)])
+            if start < stop:
+                yield part.gather(rows[start:stop] - first).to_list()
+            first += len(part)
+
     def _write_texts(self, folder: Path) -> None:
         for number, frame in enumerate(frame for frame in self.read() if len(frame)):
             frame.select(list(SCHEMA)).cast(SCHEMA).write_parquet(
@@ -112,6 +126,8 @@ class Corpus(LightningDataModule):
             )
         if not any(folder.iterdir()):
             raise DocvecsError(f"The corpus {self.name} has no documents. Check its files.")
+        self._parts = sorted(folder.iterdir())
+        (folder / "content").write_text(content_digest(self.table()))
 
     def _find_splits(self) -> None:
         table = self.table().select(pl.col("labels").list.unique().list.sort(), "split").collect()
@@ -127,21 +143,17 @@ class Corpus(LightningDataModule):
         # The same for every seed, so that runs can be compared, and blind to labels.
         size = min(round(self.val_fraction * len(self.train_rows)), MAX_VALIDATION_DOCS)
         self.val_rows = np.sort(np.random.default_rng(0).permutation(self.train_rows)[:size])
+        if self.hold_out:
+            self._is_fitted[self.val_rows] = False
 
-    def training_documents(self, hold_out: bool) -> Documents:
+    def training_set(self, hold_out: bool) -> TrainingSet:
         """What a model learns from. Documents with no known word have nothing to teach."""
         used = self._is_fitted & (self.documents.lengths > 0)
         if hold_out and used.sum() > used[self.val_rows].sum():
             used[self.val_rows] = False
-        return self.documents.take(np.flatnonzero(used))
+        rows = np.flatnonzero(used)
 
-    def setup(self, stage: str) -> None:
-        self.open()
+        def texts(chosen: np.ndarray) -> list[str]:
+            return [*chain.from_iterable(self.texts(rows[chosen]))]
 
-    def train_dataloader(self) -> TrainingBatches:
-        assert self.trainer is not None
-        return TrainingBatches(self.trainer.lightning_module)
-
-    def test_dataloader(self) -> Chunks:
-        """Every document, because the test split is scored against the training split."""
-        return Chunks(self.documents)
+        return TrainingSet(self.documents.take(rows), self.vocabulary, texts, self.documents.take(self.val_rows))

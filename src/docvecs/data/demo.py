@@ -20,6 +20,8 @@ MIN_WORDS = 20
 
 @dataclass(eq=False, kw_only=True)
 class Demo(Corpus):
+    is_public = True
+
     def sources(self) -> list[Path]:
         return [Path(scipy.version.__file__)]
 

@@ -50,13 +50,6 @@ class Files(Corpus):
     def sources(self) -> list[Path]:
         return [path for file in self._splits.values() for path in file.paths]
 
-    def reading_settings(self) -> dict[str, Any]:
-        """What was taken rather than what was asked for, and not where the files lie."""
-        return {"label_separator": self.label_separator} | {
-            split: [file.description, [path.relative_to(file.path).as_posix() for path in file.paths]]
-            for split, file in self._splits.items()
-        }
-
     def read(self) -> Iterator[pl.DataFrame]:
         for split, file in self._splits.items():
             for frame in file.frames():

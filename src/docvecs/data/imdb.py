@@ -17,6 +17,8 @@ _REVIEW = re.compile(r"aclImdb/(train|test)/(pos|neg|unsup)/(\w+)\.txt$")
 
 @dataclass(eq=False, kw_only=True)
 class Imdb(Corpus):
+    is_public = True
+
     def sources(self) -> list[Path]:
         return [fetch("aclImdb_v1.tar.gz", URL, SHA256)]
 

@@ -49,6 +49,8 @@ class Newsgroups(Corpus):
     metadata: bool  # keep headers, footers and quotes
     shuffle_words: bool  # destroy word order, to see what a model owes to it
 
+    is_public = True
+
     def sources(self) -> list[Path]:
         return [archive()]
 

@@ -16,6 +16,8 @@ from docvecs.data.stop_words import stop_list, stop_words
 
 @dataclass(eq=False, kw_only=True)
 class StemmedNewsgroups(Corpus):
+    is_public = True
+
     def sources(self) -> list[Path]:
         return [archive(), stop_list()]
 

@@ -26,6 +26,8 @@ class Rcv1(Corpus):
     path: str | None
     test_size: int
 
+    is_public = True
+
     def sources(self) -> list[Path]:
         return [*self._archives(), self._topics_file()]
 

@@ -23,6 +23,8 @@ _ARTICLE = re.compile(
 
 @dataclass(eq=False, kw_only=True)
 class Reuters(Corpus):
+    is_public = True
+
     def sources(self) -> list[Path]:
         return [fetch("reuters21578.tar.gz", URL, SHA256)]
 

@@ -18,6 +18,8 @@ _LEAF = re.compile(r"\(\d ([^()]+)\)")
 
 @dataclass(eq=False, kw_only=True)
 class Sst(Corpus):
+    is_public = True
+
     def sources(self) -> list[Path]:
         return [fetch("trainDevTestTrees_PTB.zip", URL, SHA256)]
 

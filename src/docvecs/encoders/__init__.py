@@ -1,1 +1,1 @@
-"""From token ids to vectors. Nothing here imports Lightning, Hydra, wandb or scikit-learn."""
+"""The encoders in torch, for training. Their trained forms are in docvecs.inference."""

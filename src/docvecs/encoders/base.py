@@ -1,41 +1,32 @@
-"""What every encoder has."""
+"""What every trainable encoder has."""
 
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-from docvecs.text.documents import Documents
+from docvecs.inference.encoder import Encoder
+
+Form = TypeVar("Form", bound=Encoder)
 
 
-class Encoder(nn.Module):
-    """`forward` maps `Documents` to vectors. `settings` are the constructor's arguments, saved as JSON."""
+class TrainableEncoder(nn.Module, Generic[Form]):
+    """`form` is the NumPy encoder that it becomes. That holds the settings and constants, and counts and weighs."""
 
-    kind: ClassVar[str]
-
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, form: Form) -> None:
         super().__init__()
-        self.settings = settings
-        self.n_words: int = settings["n_words"]
-        self.dim: int = settings["dim"]
+        self.form, self.n_words, self.dim = form, form.n_words, form.dim
 
-    @property
-    def reads_counts(self) -> bool:
-        """Whether bags of words are worth making ahead of `forward`, or it needs the words in order."""
-        return True
+    def frozen(self) -> Form:
+        return replace(self.form, weights=self.form.weights | arrays_of(self))
 
-    def word_vectors(self) -> Tensor:
-        """A row for each word, unless the model saves a better table under the name "global"."""
-        raise NotImplementedError
+    def restore(self, trained: Form) -> None:
+        """The reverse of `frozen`."""
+        self.form = trained
+        self.load_state_dict({name: torch.tensor(trained.weights[name]) for name in self.state_dict()})
 
-    @torch.no_grad()
-    def encode(self, documents: Documents) -> np.ndarray:
-        """Float32 vectors, and zeros for a document with no known word."""
-        vectors = np.zeros((len(documents), self.dim), np.float32)
-        known = np.flatnonzero(documents.lengths)
-        done = 0
-        for chunk in (documents if len(known) == len(documents) else documents.take(known)).chunks():
-            vectors[known[done : done + len(chunk)]] = self(chunk).float().cpu().numpy()
-            done += len(chunk)
-        return vectors
+
+def arrays_of(module: nn.Module) -> dict[str, np.ndarray]:
+    return {name: value.cpu().numpy() for name, value in module.state_dict().items()}

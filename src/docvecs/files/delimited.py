@@ -10,12 +10,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from docvecs.errors import DocvecsError
-from docvecs.files import limits
 from docvecs.files.grid import Row, find_header, grid_table, is_blank, top_rows
 from docvecs.files.names import recognised
 from docvecs.files.options import NONE
 from docvecs.files.streams import TextFile
 from docvecs.files.table import Table
+from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 
 _ONE_COLUMN = "\uffff"  # not a character, so it splits nothing
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", NONE: _ONE_COLUMN}
@@ -33,7 +33,7 @@ class _Dialect:
         return next((k for k, v in _SEPARATORS.items() if v == self.separator), repr(self.separator))
 
     def reader(self, file: TextFile) -> Any:
-        csv.field_size_limit(limits.MAX_DOCUMENT_CHARACTERS)
+        csv.field_size_limit(MAX_DOCUMENT_CHARACTERS)
         return csv.reader(
             islice(file.lines(), self.skipped_lines, None),
             delimiter=self.separator,
@@ -157,7 +157,7 @@ def _body(file: TextFile, trial: _Trial) -> Iterator[Row]:
     except csv.Error as error:
         row_name = f"the row that starts on line {dialect.skipped_lines + read + 1:,}"
         if "field limit" in str(error):
-            raise limits.too_long(f"{row_name} has an unclosed quote, or") from None
+            raise too_long(f"{row_name} has an unclosed quote, or") from None
         raise DocvecsError(
             f'{row_name} has an unbalanced quote. Quote the whole field, and write "" for a quote in it.'
         ) from None

@@ -17,6 +17,7 @@ from docvecs.files.names import listed, matching, recognised
 from docvecs.files.options import Options
 from docvecs.files.streams import whole_file
 from docvecs.files.table import Table
+from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 
 _FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]+)(\d+)["'][^<>]*+(?<!/)>""")
 _SHARED_STRING = re.compile(rb""" t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)""")
@@ -104,8 +105,8 @@ def _pieces(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:
             if whole := closing.match(rest):
                 yield whole[0]
                 rest = rest[whole.end() :]
-            if len(rest) > limits.MAX_DOCUMENT_CHARACTERS:
-                raise limits.too_long("a cell")
+            if len(rest) > MAX_DOCUMENT_CHARACTERS:
+                raise too_long("a cell")
 
 
 def _column_number(letters: bytes) -> int:

@@ -1,8 +1,5 @@
 """How much a file may hold. Each limit is far above real use, and listed in docs/files.md."""
 
-from docvecs.errors import DocvecsError
-
-MAX_DOCUMENT_CHARACTERS = 20_000_000  # also bounds a line of a file
 # A gzip may expand to the larger of these two, so real text of any size streams.
 MAX_GZIP_BYTES = 500_000_000
 MAX_GZIP_RATIO = 200
@@ -12,9 +9,3 @@ MAX_SHEET_CELLS = 50_000_000
 
 FRAME_ROWS = 10_000
 FRAME_BYTES = 32_000_000
-
-
-def too_long(what: str) -> DocvecsError:
-    return DocvecsError(
-        f"{what} is longer than the limit of {MAX_DOCUMENT_CHARACTERS:,} characters. Split it into several documents."
-    )

@@ -7,12 +7,12 @@ from pathlib import Path
 import polars as pl
 
 from docvecs.errors import DocvecsError
-from docvecs.files import limits
 from docvecs.files.failures import blamed_on
 from docvecs.files.names import listed
 from docvecs.files.options import NONE, Options
 from docvecs.files.streams import TextFile, format_suffix
 from docvecs.files.table import batches, strings
+from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 
 TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown", ".rst", ".log", ".eml", "")
 
@@ -72,6 +72,6 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
 
 def _read(file: TextFile) -> str:
     with blamed_on(file.path), file.open() as text:
-        if len(content := text.read(limits.MAX_DOCUMENT_CHARACTERS + 1)) > limits.MAX_DOCUMENT_CHARACTERS:
-            raise limits.too_long("it")
+        if len(content := text.read(MAX_DOCUMENT_CHARACTERS + 1)) > MAX_DOCUMENT_CHARACTERS:
+            raise too_long("it")
         return content

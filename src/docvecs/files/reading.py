@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
 from docvecs.files import limits
 from docvecs.files.columns import Columns, choose
@@ -19,7 +20,7 @@ from docvecs.files.plain import TEXT_SUFFIXES, Folder, line_frames
 from docvecs.files.records import open_json
 from docvecs.files.streams import TextFile, format_suffix
 from docvecs.files.table import Table
-from docvecs.paths import typed_path
+from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 
 
 @dataclass(frozen=True)
@@ -135,9 +136,9 @@ def _documents(frames: Iterable[pl.DataFrame], label_separator: str | None) -> I
             labels=_labels(frame.schema.get("label"), label_separator),
         )
         sizes = documents["text"].str.len_bytes().cast(pl.Int64)
-        for row in (sizes > limits.MAX_DOCUMENT_CHARACTERS).arg_true():
-            if len(documents["text"][row]) > limits.MAX_DOCUMENT_CHARACTERS:
-                raise limits.too_long(f"document {done + row + 1:,}")
+        for row in (sizes > MAX_DOCUMENT_CHARACTERS).arg_true():
+            if len(documents["text"][row]) > MAX_DOCUMENT_CHARACTERS:
+                raise too_long(f"document {done + row + 1:,}")
         done += len(frame)
         start = 0
         for length in (sizes.cum_sum() // limits.FRAME_BYTES).unique_counts():

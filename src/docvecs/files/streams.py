@@ -14,6 +14,7 @@ import chardet
 from docvecs.errors import DocvecsError
 from docvecs.files import limits
 from docvecs.files.options import Options
+from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 
 # What systems save text in today. Rarer code pages would only be mistaken for these.
 _ENCODINGS = (
@@ -117,9 +118,9 @@ class TextFile:
 
     def lines(self) -> Iterator[str]:
         """Each line with its end."""
-        longest = limits.MAX_DOCUMENT_CHARACTERS + 1
+        longest = MAX_DOCUMENT_CHARACTERS + 1
         with self.open() as file:
             for number, line in enumerate(iter(partial(file.readline, longest), ""), 1):
                 if len(line) == longest and line[-1] != "\n":
-                    raise limits.too_long(f"line {number:,}")
+                    raise too_long(f"line {number:,}")
                 yield line

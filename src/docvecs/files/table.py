@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from docvecs.files.limits import FRAME_BYTES, FRAME_ROWS
+from docvecs.strings import repaired
 
 SAMPLE_ROWS = 1_000
 T = TypeVar("T")
@@ -41,4 +42,4 @@ def strings(values: Sequence[Any]) -> pl.Series:
     try:
         return pl.Series(values, dtype=pl.String)
     except UnicodeEncodeError:  # half an emoji, as in a truncated post
-        return strings([value and value.encode(errors="replace").decode() for value in values])
+        return strings([value and repaired(value) for value in values])

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from docvecs.files.writing import output_draft
+from docvecs.disk.outputs import output_draft
 
 SUFFIXES = (".txt", ".vec", ".bin")
 

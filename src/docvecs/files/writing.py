@@ -1,15 +1,13 @@
 """Streaming vectors and their ids to a file."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
-from docvecs.atomic import atomic
+from docvecs.disk.outputs import check_output, output_draft
 from docvecs.errors import DocvecsError
 
 Batches = Iterable[tuple[pl.Series, np.ndarray]]
@@ -24,30 +22,9 @@ def written_paths(path: Path) -> list[Path]:
     return [path, path.with_suffix(".ids.jsonl")] if path.suffix.lower() == ".npy" else [path]
 
 
-def check_output(path: Path, suffixes: Collection[str] = ()) -> None:
-    """Without `suffixes`, those of `write_vectors`."""
-    suffixes = suffixes or _WRITERS
-    if path.suffix.lower() not in suffixes:
-        raise DocvecsError(f"Cannot write {path}: its name must end in one of {', '.join(suffixes)}.")
-    if not path.parent.is_dir():
-        raise DocvecsError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
-    if path.is_dir():
-        raise DocvecsError(f"Cannot write {path}: it is a folder. Give the name of a file.")
-
-
-@contextmanager
-def output_draft(path: Path) -> Iterator[Path]:
-    """`atomic`, with errors that name the output and not its draft."""
-    try:
-        with atomic(path) as draft:
-            yield draft
-    except OSError as error:
-        raise DocvecsError(f"Cannot write {path}: {error.strerror or error}.") from None
-
-
 def write_vectors(path: Path, batches: Batches, dim: int) -> int:
     """Write (ids, vectors) in the format of the path's suffix, and return the number of rows."""
-    check_output(path)
+    check_output(path, WRITERS)
     rows = 0
 
     def frames() -> Iterator[pl.DataFrame]:
@@ -59,25 +36,24 @@ def write_vectors(path: Path, batches: Batches, dim: int) -> int:
             yield pl.DataFrame({"id": ids, "vector": np.ascontiguousarray(vectors, np.float32)}, schema)
 
     with output_draft(path) as draft:
-        _WRITERS[path.suffix.lower()](frames(), draft, path)
+        WRITERS[path.suffix.lower()](frames(), draft, path)
     return rows
 
 
 def _parquet(frames: Iterator[pl.DataFrame], draft: Path, path: Path) -> None:
     # polars cannot append to Parquet, and would pull the batches from threads of its own.
-    with TemporaryDirectory(prefix=".", suffix=".partial", dir=draft.parent.absolute()) as folder:
-        parts = []
-        for number, frame in enumerate(frames):
-            parts.append(Path(folder, f"{number}.arrow"))
-            frame.write_ipc(parts[-1])
-        with draft.open("wb") as file:
-            pl.scan_ipc(parts, glob=False, hive_partitioning=False).sink_parquet(
-                file, compression="lz4", statistics=False, row_group_size=20_000
-            )
+    parts = []
+    for number, frame in enumerate(frames):
+        parts.append(draft.with_name(f"{number}.arrow"))
+        frame.write_ipc(parts[-1])
+    with draft.open("wb") as file:
+        pl.scan_ipc(parts, glob=False, hive_partitioning=False).sink_parquet(
+            file, compression="lz4", statistics=False, row_group_size=20_000
+        )
 
 
 def _npy(frames: Iterator[pl.DataFrame], draft: Path, path: Path) -> None:
-    with atomic(written_paths(path)[1]) as ids_draft, ids_draft.open("wb") as ids, draft.open("wb") as file:
+    with output_draft(written_paths(path)[1]) as ids_draft, ids_draft.open("wb") as ids, draft.open("wb") as file:
         rows, dim = next(frames)["vector"].to_numpy().shape
         header = {"descr": np.dtype(np.float32).str, "fortran_order": False}
         np.lib.format.write_array_header_1_0(file, header | {"shape": (rows, dim)})
@@ -108,7 +84,7 @@ def _jsonl(frames: Iterator[pl.DataFrame], draft: Path, path: Path) -> None:
             frame.write_ndjson(file)
 
 
-_WRITERS: dict[str, Callable[[Iterator[pl.DataFrame], Path, Path], None]] = {
+WRITERS: dict[str, Callable[[Iterator[pl.DataFrame], Path, Path], None]] = {
     ".parquet": _parquet,
     ".npy": _npy,
     ".csv": partial(_delimited, separator=","),

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -9,16 +11,18 @@ import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor
 
-from docvecs.encoders.base import Encoder
-from docvecs.encoders.model import Model
+from docvecs.config.checks import check_settings
+from docvecs.data.batches import TrainingBatches
+from docvecs.data.corpus import Corpus
+from docvecs.data.training_set import TrainingSet
+from docvecs.encoders.base import TrainableEncoder
 from docvecs.encoders.table import tensor
+from docvecs.inference.encoder import Encoder
+from docvecs.inference.model import Model
+from docvecs.models.length import default_epochs, rate
 from docvecs.models.optimiser import AdamWithRows
-from docvecs.settings import check_settings
+from docvecs.terminal.progress import log
 from docvecs.text.documents import Documents
-
-REFERENCE_CORPUS = 10_000  # documents
-MIN_STEPS = 50
-WARM_UP = 0.1
 
 
 @dataclass(eq=False, kw_only=True)
@@ -30,18 +34,33 @@ class DocumentModel(LightningModule):
     seed: int
 
     may_be_zero: ClassVar[set[str]] = {"seed", "weight_decay", "dropout"}
-    holds_out: ClassVar[bool] = False  # keeps the validation part out of training, to stop on it
+    holds_out: ClassVar[bool] = False  # always keeps the validation part out of training, to stop on it
+    has_encoder: ClassVar[bool] = True  # and is not one that only brings vectors from elsewhere
 
     def __post_init__(self) -> None:
         super().__init__()
         check_settings(self, "model", self.may_be_zero, below_one={"dropout"})
         self.rng = np.random.default_rng(self.seed)
-        self.total_steps = 0
-        self.encoder: Encoder
-        self.trained: Model  # the encoder with its vocabulary, once there is one
+        self.encoder: Encoder | TrainableEncoder
 
-    def prepare(self, documents: Documents, n_words: int) -> None:
-        self.documents, self.n_words = documents, n_words
+    @property
+    def outside_knowledge(self) -> list[str]:
+        """What it knows besides the corpus, by name, for the leaderboard."""
+        return []
+
+    @property
+    def sources(self) -> list[Path]:
+        """The user's files that it starts from. A run is as private as they are."""
+        return []
+
+    @cached_property
+    def forerunners(self) -> list["DocumentModel"]:
+        """Models that are fitted first, so that `build` can start from them."""
+        return []
+
+    def prepare(self, training_set: TrainingSet) -> None:
+        self.training_set = training_set
+        self.documents, self.n_words = training_set.documents, len(training_set.vocabulary)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(self.seed)
             self.build()
@@ -50,12 +69,30 @@ class DocumentModel(LightningModule):
         """Make `self.encoder` and any other weights, for `self.documents` and `self.n_words`."""
         raise NotImplementedError
 
-    def finish(self) -> None:
-        """Complete `self.encoder` after training."""
+    def frozen_encoder(self) -> Encoder:
+        """The encoder for the weights as they are now. Validation calls it too, so it must change nothing."""
+        return self.encoder.frozen()
 
     def word_tables(self) -> dict[str, Tensor]:
         """Word vectors to save beside those of the encoder."""
         return {}
+
+    @torch.no_grad()
+    def export(self) -> Model | None:
+        """The trained model, if there is an encoder."""
+        if not self.has_encoder:
+            return None
+        self.rng = np.random.default_rng([self.seed, 2])
+        tables = {name: table.detach().cpu().numpy() for name, table in self.word_tables().items()}
+        return Model(self.name, self.training_set.vocabulary, self.frozen_encoder(), tables)
+
+    def restore(self, trained: Model) -> None:
+        """Become ready to be scored with a saved model, without a fit."""
+
+    def vectors(self, trained: Model | None, corpus: Corpus, rows: np.ndarray) -> np.ndarray:
+        """Of these ascending rows of the corpus. `trained` is what `export` gave."""
+        assert trained is not None
+        return trained.encoder.encode(corpus.documents.take(rows))
 
     def normal(self, *shape: int, std: float = 1.0) -> Tensor:
         return torch.from_numpy(self.rng.standard_normal(shape, np.float32)).to(self.device).mul_(std)
@@ -66,18 +103,11 @@ class DocumentModel(LightningModule):
     def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
         return batch  # batches are NumPy arrays, and each product moves what it needs
 
-    def on_test_start(self) -> None:
-        self._encoded: list[np.ndarray] = []
+    def validation_step(self, batch: Documents, batch_idx: int) -> Any:
+        """The callbacks score the vectors. A model may log more of its own here."""
 
-    def test_step(self, batch: Documents) -> None:
-        self._encoded.append(self.encoder.encode(batch))
-
-    @property
-    def vectors(self) -> np.ndarray:
-        """Those of all the corpus's documents, once the test loop has encoded them."""
-        if len(self._encoded) > 1:
-            self._encoded = [np.concatenate(self._encoded)]
-        return self._encoded[0]
+    def test_step(self, batch: Documents, batch_idx: int) -> Any:
+        """As `validation_step`, after the fit."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -95,38 +125,43 @@ class GradientModel(DocumentModel):
 
     max_size_factor: ClassVar[float] = 8  # times `epochs_at_10k`, for the smallest corpora
 
-    def prepare(self, documents: Documents, n_words: int) -> None:
-        self.n_rows = len(documents)  # a model whose batches are not of documents changes this in `build`
+    def prepare(self, training_set: TrainingSet) -> None:
+        self.n_rows = len(training_set.documents)  # a model whose batches are not of documents changes it in `build`
         self.lr_factor = self.epoch_factor = 1.0  # and one that fits its schedule to the corpus, these
-        super().prepare(documents, n_words)
+        super().prepare(training_set)
         self.steps_per_epoch = math.ceil(self.n_rows / self.batch_size)
-        # A larger corpus needs more steps, but fewer passes.
-        factor = min(math.sqrt(REFERENCE_CORPUS / len(documents)), self.max_size_factor) * self.epoch_factor
-        epochs = self.epochs or max(self.epochs_at_10k * factor, 1, MIN_STEPS / self.steps_per_epoch)
-        self.total_steps = math.ceil(epochs * self.steps_per_epoch)
+        at_10k = self.epochs_at_10k * self.epoch_factor
+        epochs = self.epochs or default_epochs(at_10k, len(self.documents), self.steps_per_epoch, self.max_size_factor)
+        self.total_steps, self.steps_done = math.ceil(epochs * self.steps_per_epoch), 0
+        self.batches = TrainingBatches(self.n_rows, self.steps_per_epoch, self.seed)
+        log.info(f"{self.name}: {epochs:.3g} epochs, {self.total_steps:,} steps")
+
+    @property
+    def epochs_done(self) -> float:
+        return self.steps_done / self.steps_per_epoch
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         """The mean loss of these rows under the key "loss", and any parts of it that are worth logging."""
         raise NotImplementedError
 
     def training_step(self, rows: np.ndarray) -> dict[str, Tensor]:
-        self.rng = np.random.default_rng([self.seed, self.global_step, self.global_rank, 1])
+        self.rng = np.random.default_rng([self.seed, self.steps_done, self.global_rank, 1])
+        self.steps_done += 1
         return self.loss(rows)
 
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["steps_done"] = self.steps_done
+
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        # A checkpoint is saved as a step starts, and Lightning would count that step as one already taken.
-        progress = checkpoint["loops"]["fit_loop"]["epoch_loop.batch_progress"]
-        for counts in progress["total"], progress["current"]:
-            counts.update(dict.fromkeys(counts, checkpoint["global_step"]))
-        progress["is_last_batch"] = False
+        self.steps_done = checkpoint["steps_done"]
+        self.batches.skip = self.steps_done % self.steps_per_epoch
 
     def configure_optimizers(self) -> Any:
-        def rate(step: int) -> float:
-            done = (step + 0.5) / self.total_steps
-            return max(min(done / WARM_UP, (1 - done) / (1 - WARM_UP)), 0) if self.decay_lr else 1
+        def share(_: int) -> float:  # by batches, of which a step of the optimiser may take several
+            return rate((self.steps_done + 0.5) / self.total_steps) if self.decay_lr else 1
 
         optimizer = AdamWithRows(self.parameters(), self.lr * self.lr_factor, self.eps, self.weight_decay, self.clip)
-        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, rate)
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, share)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
 
@@ -137,9 +172,17 @@ class LikelihoodModel(GradientModel):
     if TYPE_CHECKING:  # and not a field
         decoder: Any = None
 
+    def make_encoder(self, n_words: int) -> TrainableEncoder:
+        raise NotImplementedError
+
     def make_decoder(self) -> torch.nn.Module:
         """The weights beside the encoder's, with their shapes taken from `self.encoder`."""
         raise NotImplementedError
+
+    def restore(self, trained: Model) -> None:
+        self.encoder = self.make_encoder(len(trained.words))
+        self.encoder.restore(trained.encoder)
+        self.decoder = self.make_decoder()
 
     def log_likelihood(self, documents: Documents) -> Tensor:
         """log p(document), or a lower bound on it, with every position counted."""

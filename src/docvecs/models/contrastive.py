@@ -15,6 +15,8 @@ from torch.nn.functional import normalize
 from docvecs.encoders.linear import linear
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.encoders.table import Table, pool
+from docvecs.inference.pooling import Pooling
+from docvecs.inference.products import unit
 from docvecs.models.base import GradientModel
 from docvecs.models.lsi import singular_vectors
 from docvecs.models.weighting import idf
@@ -58,16 +60,22 @@ class Contrastive(GradientModel):
         phrases = np.zeros(0, np.int64)
         if longest > 1:
             phrases = common_phrases(counted.tokens, self.n_words, longest, self.max_phrases, MIN_PHRASE_COUNT)
-        n_prototypes = min(self.prototypes, n_documents // 10)
         encoder = PoolingEncoder(
-            self.n_words, self.dim, len(phrases), longest, True, 2, "unit", n_prototypes, self.pull
+            self.n_words,
+            self.dim,
+            n_phrases=len(phrases),
+            longest_phrase=longest,
+            log_counts=True,
+            norm=2,
+            output="unit",
         )
-        encoder.phrases = torch.from_numpy(phrases)
-        rarity = idf(map(encoder.count, counted.chunks()), self.n_words + len(phrases))
-        encoder.importance = rarity**self.idf_power
+        form = encoder.form
+        form.weights["phrases"] = phrases
+        rarity = idf(map(form.count, counted.chunks()), self.n_words + len(phrases))
+        form.weights["importance"] = rarity**self.idf_power
         self.encoder: PoolingEncoder = encoder
         self.sample = counted.sample(SAMPLE_DOCUMENTS * n_tokens / n_documents, self.rng)
-        words = encoder.weigh(self.sample.counts)
+        words = form.weigh(self.sample.counts)
         axes = singular_vectors(words, self.n_words, max(self.dim, COMPONENTS_FOR_STRUCTURE), 1, self.seed)
         variances = pool(words, axes).square().mean(0)
         start = self.normal(len(rarity), self.dim, std=0.01 if self.svd_start else 0.1)
@@ -85,7 +93,7 @@ class Contrastive(GradientModel):
         self.boldness = 1.0
         if self.diffuse_below and structure > self.diffuse_below:
             self.boldness = max(float(self.diffuse_below / structure) ** 2, MIN_BOLDNESS)
-        if len(self.encoder.phrases):  # in large steps, each rare phrase would learn its few documents by heart
+        if self.encoder.form.n_phrases:  # in large steps, each rare phrase would learn its few documents by heart
             self.boldness = min(self.boldness, PHRASE_BOLDNESS)
         elif self.epochs is None:  # a short way takes few steps
             self.epoch_factor = float(np.clip(self.boldness / FULL_LENGTH_BOLDNESS, MIN_EPOCH_FACTOR, 1))
@@ -101,10 +109,10 @@ class Contrastive(GradientModel):
         whole, from_cut = lengths.repeat(lengths), places - cuts[by_span].repeat(lengths)
         in_span = 2 * (from_cut + whole * (from_cut < 0)) < whole  # half of the text, going round its end
         second[tokens.offsets[by_span].repeat(lengths) + places] = in_span
-        return self.encoder.count_parts(tokens, tokens.owners + np.int32(len(tokens)) * second, 2 * len(tokens))
+        return self.encoder.form.count_parts(tokens, tokens.owners + np.int32(len(tokens)) * second, 2 * len(tokens))
 
     def info_nce(self, views: Rows) -> Tensor:
-        first, second = normalize(self.encoder.table.pool(self.encoder.weigh(views))).chunk(2)
+        first, second = normalize(self.encoder.table.pool(self.encoder.form.weigh(views))).chunk(2)
         logits = linear(first / (self.temperature * self.boldness**-0.15), second)  # up to twice as soft
         losses = (logits.logsumexp(0) + logits.logsumexp(1)) / 2 - logits.diagonal()
         # Short views can be matched only by learning them by heart, and an empty one not at all.
@@ -114,16 +122,16 @@ class Contrastive(GradientModel):
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         return {"loss": self.info_nce(self.views(self.documents.take(rows).tokens))}
 
-    @torch.no_grad()
-    def finish(self) -> None:
-        encoder = self.encoder
-        pooled = (encoder.table.pool(encoder.weigh(encoder.count(chunk))) for chunk in self.sample.chunks())
-        vectors = normalize(torch.cat(list(pooled)))
+    def frozen_encoder(self) -> Pooling:
+        encoder = self.encoder.frozen()
+        vectors = torch.cat([self.encoder(chunk) for chunk in self.sample.chunks()])
         # Turning to the principal axes changes no cosine, and makes the first coordinates a good short vector.
         axes = torch.linalg.eigh(vectors.T @ vectors)[1].flip(1)
-        encoder.table.weight.data = encoder.table.weight @ axes
-        if len(encoder.prototypes):
-            points = (vectors @ axes).numpy()
-            seeds = points[self.rng.integers(len(points), size=len(encoder.prototypes))]
+        encoder.weights["table.weight"] = (self.encoder.table.weight @ axes).cpu().numpy()
+        encoder.n_prototypes, encoder.pull = min(self.prototypes, len(self.documents) // 10), self.pull
+        if encoder.n_prototypes:
+            points = (vectors @ axes).cpu().numpy()
+            seeds = points[self.rng.integers(len(points), size=encoder.n_prototypes)]
             with warnings.catch_warnings(action="ignore"):  # an empty cluster keeps its seed, which is fine
-                encoder.prototypes = normalize(torch.from_numpy(kmeans2(points, seeds, minit="matrix")[0]))
+                encoder.weights["prototypes"] = unit(kmeans2(points, seeds, minit="matrix")[0])
+        return encoder

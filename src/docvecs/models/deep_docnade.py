@@ -26,7 +26,7 @@ class DeepDocnade(GradientModel):
 
     def predict(self, seen: Rows, rest: Rows) -> Tensor:
         """An estimate of log p(document), averaged over orderings: any word of the rest might come next."""
-        hidden = self.encoder.run(self.encoder.weigh(seen.counted()))[0].relu()
+        hidden = self.encoder.run(seen.counted())[0].relu()
         weights = self.tensor((seen.lengths + rest.lengths) / rest.lengths)
         return weights * log_likelihood(rest, hidden, self.words, self.bias)
 

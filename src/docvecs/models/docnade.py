@@ -9,10 +9,10 @@ from pytorch_lightning import Callback
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
-from docvecs.callbacks.early_stopping import StopOnPerplexity
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.encoders.table import Table, tensor
 from docvecs.models.base import LikelihoodModel
+from docvecs.models.early_stopping import StopOnPerplexity
 from docvecs.models.positions import choose_positions, shuffled
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows, offsets_of
@@ -77,10 +77,13 @@ class Docnade(LikelihoodModel):
     holds_out = True
 
     def build(self) -> None:
-        self.encoder: PoolingEncoder = PoolingEncoder(self.n_words, self.dim, output="sigmoid")  # Eq. 3
+        self.encoder: PoolingEncoder = self.make_encoder(self.n_words)
         self.encoder.table = Table(self.normal(self.n_words, self.dim, std=0.01), sparse=True)
         self.decoder = self.make_decoder()
         self.decoder.grow(self.documents.word_counts(self.n_words) + 1)
+
+    def make_encoder(self, n_words: int) -> PoolingEncoder:
+        return PoolingEncoder(n_words, self.dim, output="sigmoid")  # Eq. 3
 
     def make_decoder(self) -> TreeDecoder:
         return TreeDecoder(self.encoder.n_words, self.dim)

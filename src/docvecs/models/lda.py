@@ -7,9 +7,9 @@ import numpy as np
 import tomotopy
 import torch
 
-from docvecs.encoders.topics import TopicEncoder
+from docvecs.inference.topics import Topics
 from docvecs.models.base import DocumentModel
-from docvecs.progress import track
+from docvecs.terminal.progress import track
 
 DRAWS_AT_ONCE = 40_000_000  # a call takes about two seconds, and Ctrl-C takes effect between calls
 
@@ -35,6 +35,8 @@ class Lda(DocumentModel):
                 sweeps = min(at_once, self.iterations - done)
                 sampler.train(sweeps, torch.get_num_threads(), tomotopy.ParallelScheme.PARTITION)
         topics = np.stack([sampler.get_topic_word_dist(topic) for topic in range(self.dim)], 1)
-        self.encoder: TopicEncoder = TopicEncoder(self.n_words, self.dim, alpha, self.fold_in_steps)
-        self.encoder.topics.fill_(float(topics.min()))
-        self.encoder.topics[np.array(list(sampler.used_vocabs), np.int64)] = torch.from_numpy(topics)
+        table = np.full((self.n_words, self.dim), topics.min(), np.float32)
+        table[np.array(list(sampler.used_vocabs), np.int64)] = topics
+        self.encoder = Topics(
+            n_words=self.n_words, dim=self.dim, alpha=alpha, steps=self.fold_in_steps, weights={"topics": table}
+        )

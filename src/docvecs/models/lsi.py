@@ -32,8 +32,8 @@ class Lsi(DocumentModel):
     def build(self) -> None:
         encoder = PoolingEncoder(self.n_words, self.dim, log_counts=self.tf_idf, norm=2 if self.tf_idf else None)
         if self.tf_idf:
-            encoder.importance = idf((chunk.counts for chunk in self.documents.chunks()), self.n_words)
-        rows = encoder.weigh(self.documents.sample(self.max_tokens, self.rng).counts)
+            encoder.form.weights["importance"] = idf((chunk.counts for chunk in self.documents.chunks()), self.n_words)
+        rows = encoder.form.weigh(self.documents.sample(self.max_tokens, self.rng).counts)
         if self.tf_idf:  # at unit length, a text of a few rare words would claim an axis for itself
             rows = rows.scaled(np.sqrt(np.minimum(rows.lengths, self.full_weight_words)))
         encoder.table.weight.data = singular_vectors(rows, self.n_words, self.dim, self.iterations, self.seed)

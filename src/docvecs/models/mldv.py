@@ -1,14 +1,15 @@
 """Memoryless Document Vectors (Zhang and Wang): the mean of a document's word vectors predicts its words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.errors import DocvecsError
-from docvecs.fitting import fit_quietly
-from docvecs.models.base import GradientModel
+from docvecs.models.base import DocumentModel, GradientModel
 from docvecs.models.skipgram import Skipgram
 from docvecs.models.softmax import log_likelihood
 
@@ -19,15 +20,18 @@ class Mldv(GradientModel):
     init_std: float
     skipgram: dict
 
-    def build(self) -> None:
+    @cached_property
+    def forerunners(self) -> list[DocumentModel]:
         if self.init not in ("random", "skipgram"):
             raise DocvecsError(f"model.init must be random or skipgram, not {self.init!r}.")
+        settings = {key: value for key, value in self.skipgram.items() if key != "_target_"}
+        return [Skipgram(**settings)] if self.init == "skipgram" else []
+
+    def build(self) -> None:
         self.encoder: PoolingEncoder = PoolingEncoder(self.n_words, self.dim, norm=1)  # Eq. 1
         self.encoder.table.weight.data = self.normal(self.n_words, self.dim, std=self.init_std)
-        if self.init == "skipgram":
-            skipgram = Skipgram(**{key: value for key, value in self.skipgram.items() if key != "_target_"})
-            fit_quietly(skipgram, self.documents, self.n_words)
-            self.encoder.table.weight.data = skipgram.encoder.table.weight.data
+        for skipgram in self.forerunners:
+            self.encoder.table.weight.data = torch.from_numpy(skipgram.frozen_encoder().word_vectors())
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         documents = self.documents.take(rows)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-import torch
+from torch import Tensor
 
-from docvecs.encoders.fold_in import FoldInEncoder
 from docvecs.encoders.table import Table
+from docvecs.inference.fold_in import FoldIn
 from docvecs.models.negative_sampling import NegativeSamplingModel
 
 
@@ -19,15 +19,17 @@ class ParagraphVectors(NegativeSamplingModel):
         self.build_outputs()
         self.paragraphs = Table(self.normal(len(self.documents), self.dim, std=0.01), sparse=True)
 
-    def fold_in(self, window: int) -> FoldInEncoder:
+    def fold_in(self, window: int, **tables: Tensor) -> FoldIn:
         """Training documents are folded in like any other, so that a text has only one vector."""
-        encoder = FoldInEncoder(
-            self.n_words, self.dim, self.fold_in_noise, self.negatives, window, self.prior, self.fold_in_steps
+        tables |= {"outputs": self.outputs.weight, "centre": self.paragraphs.weight.mean(0)}
+        constants = {"keep": self.keep, "baselines": self.baselines, "noise": self.draw_noise(self.fold_in_noise)}
+        return FoldIn(
+            n_words=self.n_words,
+            dim=self.dim,
+            n_noise=self.fold_in_noise,
+            negatives=self.negatives,
+            window=window,
+            prior=self.prior,
+            steps=self.fold_in_steps,
+            weights=constants | {name: table.detach().cpu().numpy() for name, table in tables.items()},
         )
-        encoder.outputs, encoder.centre = self.outputs.weight.data, self.paragraphs.weight.data.mean(0)
-        encoder.keep, encoder.noise = (
-            torch.from_numpy(self.keep),
-            torch.from_numpy(self.draw_noise(self.fold_in_noise)),
-        )
-        encoder.baselines = torch.from_numpy(self.baselines)
-        return encoder

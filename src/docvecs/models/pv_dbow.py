@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from docvecs.encoders.table import Table
+from docvecs.inference.fold_in import FoldIn
 from docvecs.models.paragraph_vectors import ParagraphVectors
 from docvecs.text.rows import stack
 
@@ -41,8 +42,8 @@ class PvDbow(ParagraphVectors):
             )
         return {"loss": self.negative_sampling(inputs, targets)}
 
-    def finish(self) -> None:
-        self.encoder = self.fold_in(window=0)
+    def frozen_encoder(self) -> FoldIn:
+        return self.fold_in(window=0)
 
     def word_tables(self) -> dict[str, Tensor]:
         return {"global": self.words.weight} if self.train_words else {}

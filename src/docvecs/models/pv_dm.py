@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
-from docvecs.encoders.fold_in import FoldInEncoder
 from docvecs.encoders.table import Table
+from docvecs.inference.fold_in import FoldIn
 from docvecs.models.paragraph_vectors import ParagraphVectors
 from docvecs.models.positions import choose_positions
 
@@ -31,6 +31,5 @@ class PvDm(ParagraphVectors):
         inputs = self.paragraphs.pick(rows[at.owners]) + self.contexts.pool(neighbours)
         return {"loss": self.negative_sampling(inputs, self.subsampled(at.targets))}
 
-    def finish(self) -> None:
-        self.encoder: FoldInEncoder = self.fold_in(self.window)
-        self.encoder.contexts = self.contexts.weight.data
+    def frozen_encoder(self) -> FoldIn:
+        return self.fold_in(self.window, contexts=self.contexts.weight)

@@ -10,6 +10,7 @@ from torch.nn.functional import softplus
 from docvecs.encoders.linear import linear
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.encoders.table import pool
+from docvecs.inference.pooling import Pooling
 from docvecs.models.base import GradientModel
 from docvecs.models.softmax import log_unigram
 from docvecs.text.rows import Rows
@@ -47,6 +48,7 @@ class ReplicatedSoftmax(GradientModel):
         gap = self.free_energy(tokens) - self.free_energy(self.reconstruct(tokens))
         return {"loss": (gap / self.tensor(tokens.lengths)).mean()}
 
-    def finish(self) -> None:
-        self.encoder: PoolingEncoder = PoolingEncoder(self.n_words, self.dim, output="sigmoid")
-        self.encoder.table.weight.data = (self.weight + self.hidden_bias).data
+    def frozen_encoder(self) -> Pooling:
+        encoder = PoolingEncoder(self.n_words, self.dim, output="sigmoid")
+        encoder.table.weight.data = (self.weight + self.hidden_bias).data
+        return encoder.frozen()

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.encoders.table import Table
+from docvecs.inference.pooling import Pooling
 from docvecs.models.negative_sampling import NegativeSamplingModel
 
 
@@ -28,8 +29,10 @@ class Skipgram(NegativeSamplingModel):
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         return {"loss": self.negative_sampling(self.encoder.table.pick(rows), self.pairs.take(rows))}
 
-    def finish(self) -> None:
-        # What all documents share would otherwise make up most of every cosine.
-        counts, vectors = self.tensor(self.counts), self.encoder.table.weight.data
+    def frozen_encoder(self) -> Pooling:
+        encoder = self.encoder.frozen()
         if min(len(self.documents), self.n_words) > self.dim:
-            vectors -= counts @ vectors / counts.sum()
+            # What all documents share would otherwise make up most of every cosine.
+            vectors, shares = encoder.word_vectors(), (self.counts / self.counts.sum()).astype(np.float32)
+            encoder.weights["table.weight"] = vectors - shares @ vectors
+        return encoder

@@ -21,7 +21,7 @@ class Decoder(nn.Module):
 
     def __init__(self, encoder: MlpEncoder, width: int) -> None:
         super().__init__()
-        self.log_sigma = nn.Linear(encoder.settings["hidden"][-1], encoder.dim)
+        self.log_sigma = nn.Linear(encoder.form.hidden[-1], encoder.dim)
         for parameter in self.log_sigma.parameters():
             nn.init.zeros_(parameter)  # or a long document overflows in the first steps
         self.words = nn.Parameter(torch.randn(encoder.n_words, width) * 0.01)  # x_w
@@ -39,12 +39,16 @@ class VariationalModel(LikelihoodModel):
     may_be_zero = LikelihoodModel.may_be_zero | {"length_power"}
 
     def build(self) -> None:
-        self.encoder: MlpEncoder = MlpEncoder(self.n_words, self.dim, self.hidden, self.tf_idf, self.tf_idf)
+        self.encoder: MlpEncoder = self.make_encoder(self.n_words)
         nn.init.normal_(self.encoder.table.weight, std=0.01)
         if self.tf_idf:
-            self.encoder.importance = idf((chunk.counts for chunk in self.documents.chunks()), self.n_words, 1)
+            bags = (chunk.counts for chunk in self.documents.chunks())
+            self.encoder.form.weights["importance"] = idf(bags, self.n_words, 1)
         self.decoder = self.make_decoder()
         self.decoder.bias.data = log_unigram(self.documents, self.n_words)
+
+    def make_encoder(self, n_words: int) -> MlpEncoder:
+        return MlpEncoder(n_words, self.dim, self.hidden, self.tf_idf, self.tf_idf)
 
     def make_decoder(self) -> Decoder:
         raise NotImplementedError
@@ -59,7 +63,7 @@ class VariationalModel(LikelihoodModel):
 
     def infer(self, counts: Rows, samples: int) -> tuple[Tensor, Tensor]:
         """Draws from q(z | document), and its KL divergence from the standard normal."""
-        mean, hidden = self.encoder.run(self.encoder.weigh(counts))
+        mean, hidden = self.encoder.run(counts)
         log_sigma = self.decoder.log_sigma(hidden).clamp(max=MAX_LOG_SIGMA)
         kl = (mean.square() + (2 * log_sigma).exp() - 1).sum(1) / 2 - log_sigma.sum(1)
         return mean[:, None] + log_sigma.exp()[:, None] * self.normal(len(mean), samples, self.dim), kl

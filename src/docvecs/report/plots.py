@@ -3,8 +3,8 @@
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from docvecs.atomic import atomic
-from docvecs.run_folder import RunFolder
+from docvecs.disk.atomic import atomic
+from docvecs.runs.folder import RunFolder
 
 _PLOTS = [  # file, the tables to look for, x, y
     ("precision_recall", ["test/curve", "val/curve"], "recall", "precision"),

@@ -9,10 +9,11 @@ from typing import Any
 
 import polars as pl
 
-from docvecs.config import flatten
 from docvecs.errors import DocvecsError
 from docvecs.report.published import published
-from docvecs.run_folder import RunFolder
+from docvecs.runs.folder import RunFolder
+from docvecs.runs.identity import fingerprint_of
+from docvecs.runs.settings import flatten
 
 UNREADABLE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _RESULTS = {"run.json", "metrics.json"}
@@ -91,7 +92,7 @@ def _read(path: Path) -> Run:
         record = folder.read("run.json")
         return Run(
             folder,
-            corpus=str(record["corpus"]),
+            corpus=str(fingerprint_of(folder) or record["corpus"]),
             data=flatten(config["data"]) | {"name": str(config["data"]["name"])},
             model=str(config["model"]["name"]),
             settings=_chosen(flatten(config["model"]) | flatten(config["trainer"], "trainer.")),
@@ -103,7 +104,7 @@ def _read(path: Path) -> Run:
         )
     except DocvecsError:
         raise
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (*UNREADABLE, KeyError, TypeError, ValueError, AttributeError) as error:
         raise DocvecsError(f"{path} is damaged ({type(error).__name__}: {error}).") from error
 
 

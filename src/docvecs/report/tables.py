@@ -9,7 +9,8 @@ from rich.cells import cell_len
 
 from docvecs.report.leaderboard import FIT_TIME, PAIRED, Board, Entry, settings_text
 from docvecs.report.summary import SCORES
-from docvecs.report.wording import caption, difference_parts, metric_title, printable, score_parts, verdict
+from docvecs.report.wording import caption, difference_parts, metric_title, score_parts, verdict
+from docvecs.strings import printable
 
 _TEXT_COLUMNS = ("model", "settings")
 _LATEX = {

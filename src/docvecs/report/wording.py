@@ -70,8 +70,3 @@ def caption(board: Board) -> str:
     if not all(found.covers_seeds for found in differences):
         lines.append(f"{ONE_SEED} One side has a single seed, whose luck the interval leaves out.")
     return " ".join(lines)
-
-
-def printable(text: str) -> str:
-    """With line breaks, terminal codes and the like written as escapes."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

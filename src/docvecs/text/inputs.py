@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from docvecs.errors import DocvecsError
-from docvecs.files import limits
+from docvecs.strings import MAX_DOCUMENT_CHARACTERS, repaired, too_long
 
 TEXTS_AT_ONCE = 10_000
 
@@ -25,7 +25,7 @@ def text_series(texts: Iterable[Any]) -> Iterator[pl.Series]:
             raise DocvecsError(f"Expected one column of texts, but got {shape[1]}. Pass the text column alone.")
         texts = np.asarray(texts, dtype=object)[:, 0]
     if isinstance(texts, pl.Series) and texts.dtype == pl.String:
-        for row in (texts.str.len_bytes() > limits.MAX_DOCUMENT_CHARACTERS).arg_true():
+        for row in (texts.str.len_bytes() > MAX_DOCUMENT_CHARACTERS).arg_true():
             _within_limit(texts[row], row)
         yield from (texts[start : start + TEXTS_AT_ONCE] for start in range(0, len(texts), TEXTS_AT_ONCE))
         return
@@ -34,12 +34,12 @@ def text_series(texts: Iterable[Any]) -> Iterator[pl.Series]:
         try:
             yield pl.Series(chunk, dtype=pl.String)
         except UnicodeEncodeError:  # half of a surrogate pair, as in a cut-off emoji; it is no part of a word
-            yield pl.Series([text.encode(errors="replace").decode() for text in chunk], dtype=pl.String)
+            yield pl.Series([repaired(text) for text in chunk], dtype=pl.String)
 
 
 def _within_limit(text: str, number: int) -> str:
-    if len(text) > limits.MAX_DOCUMENT_CHARACTERS:
-        raise limits.too_long(f"Text {number}")
+    if len(text) > MAX_DOCUMENT_CHARACTERS:
+        raise too_long(f"Text {number}")
     return text
 
 

@@ -1,0 +1,87 @@
+"""Scores of the validation part during the fit: for curves, and for Lightning's callbacks and schedulers."""
+
+import time
+from typing import Any
+
+import numpy as np
+from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
+
+from docvecs.callbacks.evaluation import Evaluation, Scored, at_most
+from docvecs.data.corpus import Corpus
+from docvecs.errors import DocvecsError
+from docvecs.models.base import DocumentModel
+
+POINTS = 5  # of the default curve; the last is the score after the fit
+SAMPLE = 200, 1_000  # validation and training documents, for each of those points
+TIME_SHARE = 0.08
+START_SECONDS = 4  # a run takes about this long before its first step
+
+
+class Validation(Callback):
+    """`every` is in epochs. Without it: a few quick points, or a whole one each epoch if a score is followed."""
+
+    def __init__(self, corpus: Corpus, evaluations: list[Evaluation], every: float | None) -> None:
+        self.corpus, self.evaluations, self.every = corpus, evaluations, every
+        self.history: list[dict[str, float]] = []
+        self.seconds = 0.0
+
+    def on_train_start(self, trainer: Trainer, model: Any) -> None:
+        self._started, self._first_step = time.perf_counter(), model.steps_done
+        self._is_quick = False
+        if (trainer.val_check_interval, trainer.check_val_every_n_epoch) != (1.0, 1):
+            return  # the trainer's own settings say when
+        if self.every:
+            steps = max(round(self.every * model.steps_per_epoch), 1)
+        elif _monitors(trainer) or type(model).validation_step is not DocumentModel.validation_step:
+            return  # each epoch
+        else:
+            steps, self._is_quick = model.total_steps // POINTS + 1, True
+        # Only now is it known whether a scheduler follows a score, which is too late for the Trainer's arguments.
+        trainer.check_val_every_n_epoch, trainer.val_check_batch = None, steps
+
+    def on_validation_epoch_end(self, trainer: Trainer, model: Any) -> None:
+        if trainer.sanity_checking or (self._is_quick and not self._has_time(model)):
+            return
+        started = time.perf_counter()
+        scores = self._scores(model)
+        self.seconds += time.perf_counter() - started
+        for name in _monitors(trainer):
+            if name.startswith("val/") and name not in scores and name not in trainer.callback_metrics:
+                raise DocvecsError(f"There is no {name} to monitor. This run has: {', '.join(scores) or 'no scores'}.")
+        if scores:
+            model.log_dict(scores, logger=False)
+            self.history.append(point := {"epoch": model.epochs_done, **scores})
+            for logger in trainer.loggers:
+                logger.log_metrics(point, model.steps_done)
+
+    def _has_time(self, model: Any) -> bool:
+        step_seconds = (time.perf_counter() - self._started) / (model.steps_done - self._first_step)
+        with_another = self.seconds * (1 + 1 / max(len(self.history), 1))
+        return with_another <= TIME_SHARE * (START_SECONDS + step_seconds * model.total_steps)
+
+    def _scores(self, model: DocumentModel) -> dict[str, float]:
+        corpus, evaluations = self.corpus, self.evaluations
+        val_rows, train_rows = corpus.val_rows, corpus.train_rows
+        if self._is_quick:
+            evaluations = [evaluation for evaluation in evaluations if evaluation.is_quick]
+            val_rows = at_most(val_rows, SAMPLE[0])
+            train_rows = np.union1d(val_rows, at_most(train_rows, SAMPLE[1]))
+        if not evaluations:
+            return {}
+        scored = Scored.of(model, model.export(), corpus, train_rows, val_rows)
+        results = (result for evaluation in evaluations for result in evaluation.results(scored)[0].items())
+        return {name: value for name, value in results if name.startswith("val/")}
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"history": self.history, "seconds": self.seconds}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        vars(self).update(state_dict)
+
+
+def _monitors(trainer: Trainer) -> list[str]:
+    """The scores that callbacks and schedulers follow."""
+    kinds = EarlyStopping, ModelCheckpoint
+    followers = [callback for callback in trainer.callbacks if isinstance(callback, kinds)]  # type: ignore[attr-defined]
+    return [each.monitor for each in (*followers, *trainer.lr_scheduler_configs) if each.monitor]

@@ -1,0 +1,1 @@
+"""From a command line to settings, and from settings to models and corpora."""

@@ -1,0 +1,73 @@
+"""From Hydra's configs to plain dictionaries, and from those to models and corpora."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from dataclasses import fields
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path
+from hydra.types import RunMode
+from hydra.utils import get_class
+from omegaconf import DictConfig, OmegaConf, open_dict
+
+from docvecs.errors import DocvecsError
+from docvecs.runs.settings import Config
+
+CONFIG_PATH = "pkg://docvecs.conf"
+
+
+def plain(config: DictConfig) -> Config:
+    return OmegaConf.to_container(config, resolve=True, throw_on_missing=True)  # type: ignore[return-value]
+
+
+def compose(overrides: Iterable[str], name: str = "train") -> DictConfig:
+    """As `hydra.compose`, but without its global state, which the calling program may be using."""
+    loader = ConfigLoaderImpl(create_config_search_path(CONFIG_PATH))
+    config = loader.load_configuration(name, list(overrides), RunMode.RUN, from_shell=False)
+    with open_dict(config):
+        del config["hydra"]
+    return config
+
+
+def choices(group: str) -> list[str]:
+    """The names in a config group, such as all the models."""
+    folder = Path(str(files("docvecs.conf"))) / group
+    names = (path.relative_to(folder).with_suffix("").as_posix() for path in folder.rglob("*.yaml"))
+    return sorted(name for name in names if not re.search("(^|/)_", name))
+
+
+def group_defaults(group: str, name: str) -> Config:
+    """Empty for a model or a corpus that is not docvecs's own."""
+    return plain(compose([f"{group}={name}"]))[group] if name in choices(group) else {}
+
+
+def over_defaults(group: str, saved: Config) -> Config:
+    """A saved model's or corpus's settings as this release has them: it names the class, and says which keys exist."""
+
+    def laid_over(defaults: Config, saved: Config) -> Config:
+        kept = {key: saved[key] for key in defaults.keys() & saved.keys() - {"_target_"}}
+        nested = {key for key, value in kept.items() if isinstance(value, dict) and isinstance(defaults[key], dict)}
+        return defaults | kept | {key: laid_over(defaults[key], kept[key]) for key in nested}
+
+    defaults = group_defaults(group, saved["name"])
+    return laid_over(defaults, saved) if defaults else saved
+
+
+def suggestion(wrong: str, options: Iterable[str]) -> str:
+    options = [option for option in options if not option.rpartition(".")[2].startswith("_")]
+    close = difflib.get_close_matches(wrong, options, 1, cutoff=0.75)
+    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(options)}."
+
+
+def build(config: Config, group: str) -> Any:
+    """The model or corpus that `config[group]` describes."""
+    settings = dict(config[group])
+    target = get_class(settings.pop("_target_"))
+    known = [field.name for field in fields(target)]
+    for key in settings.keys() - known:
+        raise DocvecsError(f"{settings['name']} has no setting {group}.{key}. {suggestion(key, known)}")
+    return target(**settings)

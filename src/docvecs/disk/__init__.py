@@ -1,0 +1,1 @@
+"""Writing to disk without losing or exposing anything."""

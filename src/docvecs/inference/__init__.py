@@ -1,0 +1,1 @@
+"""A trained model, in NumPy and SciPy."""

@@ -1,0 +1,32 @@
+"""How a sweep's jobs ended."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from docvecs.report.summary import number
+from docvecs.runs.folder import RunFolder
+from docvecs.terminal.tables import table
+
+
+@dataclass
+class Outcome:
+    folder: RunFolder
+    status: str  # done, resumed, skipped or failed
+    metrics: dict[str, float] = field(default_factory=dict)
+    error: str = ""
+
+
+def sweep_summary(outcomes: list[Outcome], keys: Sequence[str] = ()) -> str:
+    jobs: dict[str, Outcome] = {}
+    for outcome in outcomes:
+        jobs.setdefault(outcome.folder.path.name, outcome)
+    found = {key for outcome in outcomes for key in outcome.metrics}
+    usual = ["val/map", "test/map", "test/accuracy"] if "val/map" in found else ["val/halves", "test/halves"]
+    keys = [key for key in [*(keys or usual), "time/fit"] if key in found]
+    rows = [
+        [name, job.status, *(number(job.metrics.get(key)) for key in keys), job.error] for name, job in jobs.items()
+    ]
+    counts = Counter(job.status for job in jobs.values())
+    lines = table(["job", "status", *keys, ""], rows, right=range(2, 2 + len(keys)))
+    return f"{lines}\nJobs: " + ", ".join(f"{count} {status}" for status, count in counts.items())
