@@ -91,7 +91,7 @@ class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             )
         if (first := next(texts, None)) is None:
             raise DocvecsError("There are no texts to learn from. A generator can be read only once.")
-        corpus = build({"data": config["data"] | {"texts": chain([first], texts)}}, "data")
+        corpus = build({"data": config["data"] | {"batches": chain([first], texts)}}, "data")
         with TemporaryDirectory(prefix="docvecs-", ignore_cleanup_errors=True) as folder:
             with _progress_shown() if self.verbose else nullcontext(), _signals_kept():
                 corpus.open(Path(folder))

@@ -11,13 +11,13 @@ from docvecs.data.corpus import Corpus
 
 @dataclass(eq=False, kw_only=True, repr=False)
 class Texts(Corpus):
-    texts: Iterator[pl.Series]
+    batches: Iterator[pl.Series]
 
     def sources(self) -> list[Path]:
         return []
 
     def read(self) -> Iterator[pl.DataFrame]:
-        for texts in self.texts:
+        for texts in self.batches:
             yield pl.DataFrame({"text": texts}).with_columns(
                 id=pl.lit(""), labels=pl.lit([], pl.List(pl.String)), split=pl.lit("train")
             )

@@ -55,5 +55,5 @@ def restore(run: RunFolder) -> tuple[DocumentModel, Model | None]:
 
 def _own_documents(run: RunFolder) -> Corpus:
     saved = over_defaults("data", run.read("config.yaml")["data"])
-    shared = {field.name: saved.get(field.name) for field in fields(Corpus)}
+    shared: Config = {field.name: saved.get(field.name) for field in fields(Corpus)}
     return SavedDocuments(path=run.documents.absolute(), **shared)

@@ -57,7 +57,7 @@ def check_trainer(settings: Config) -> None:
 
 def make_trainer(settings: Config, root: Path, callbacks: Sequence[Callback], **own: Any) -> Trainer:
     """`root` takes Lightning's files. Under Slurm, Lightning would load any hpc_ckpt_* that it found there."""
-    defaults = {
+    defaults: Config = {
         "accelerator": "cpu",
         "devices": 1,
         "logger": False,
