@@ -1,37 +1,38 @@
-"""Encodes a corpus with all-MiniLM-L6-v2 once, into the cache. It is a peer, and no part of docvecs."""
+"""all-MiniLM-L6-v2 as a peer. It is slow, so each text is encoded once, whichever tasks have it."""
 
 import time
 
 import numpy as np
-import torch
+import polars as pl
 
-from docvecs.data.cache import cache_root, cached, key_of
+from benchmarks.runs import OUT
+from docvecs.disk.atomic import atomic
+from docvecs.disk.digests import key_of
+from docvecs.models.sentence_model import SentenceModel
 
-NAME = "sentence-transformers/all-MiniLM-L6-v2"
-MAX_TOKENS = 256  # the model's own limit
+MINILM = SentenceModel("sentence-transformers/all-MiniLM-L6-v2")
+TEXTS_AT_ONCE = 500
 
 
-@torch.inference_mode()
-def encode(texts):
-    from transformers import AutoModel, AutoTokenizer
-
-    fast = torch.cpu.get_capabilities().get("avx512_bf16")
-    model = AutoModel.from_pretrained(NAME, dtype=torch.bfloat16 if fast else torch.float32)
-    tokenizer, vectors = AutoTokenizer.from_pretrained(NAME), np.zeros((len(texts), 384), np.float32)
-    started = time.process_time()
-    ids = tokenizer(texts, truncation=True, max_length=MAX_TOKENS)["input_ids"]
-    for rows in np.array_split(np.argsort([len(row) for row in ids]), len(ids) // 8):
-        batch = tokenizer.pad({"input_ids": [ids[row] for row in rows]}, pad_to_multiple_of=4, return_tensors="pt")
-        states = model(**batch).last_hidden_state.float() * batch["attention_mask"][:, :, None]
-        vectors[rows] = states.sum(1).numpy()  # the mean's direction
-    return vectors, time.process_time() - started
+def minilm_rows(texts, folder):
+    """Each text's `vector`, and the CPU `seconds` that it took. Those that `folder` lacks are added to it."""
+    wanted = pl.DataFrame({"text": texts})
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = wanted.unique()
+    if any(folder.glob("*.parquet")):
+        missing = missing.join(pl.read_parquet(folder / "*.parquet", columns=["text"]), "text", "anti")
+    for part in missing.sort(pl.col("text").str.len_chars(), "text").iter_slices(TEXTS_AT_ONCE):
+        some = part["text"].to_list()
+        MINILM.encode(some[:1])  # so that loading it is not timed
+        started = time.process_time()
+        part = part.with_columns(vector=MINILM.encode(some), seconds=(time.process_time() - started) / len(some))
+        with atomic(folder / f"{key_of(some)}.parquet") as draft:
+            part.write_parquet(draft)
+    known = pl.read_parquet(folder / "*.parquet").unique("text")
+    return wanted.join(known, "text", "left", maintain_order="left")
 
 
 def pretrained_vectors(task):
     """The gallery's and the queries' vectors, and the CPU seconds for the queries."""
-    parts = []
-    for texts in task.texts(task.gallery), task.texts(task.queries):
-        folder = cache_root() / f"minilm-{key_of(texts)}"
-        cached(folder, lambda draft, texts=texts: np.savez(draft / "vectors.npz", *encode(texts)))
-        parts.append(np.load(folder / "vectors.npz"))
-    return parts[0]["arr_0"], parts[1]["arr_0"], float(parts[1]["arr_1"])
+    gallery, queries = (minilm_rows(task.texts(rows), OUT / "minilm") for rows in (task.gallery, task.queries))
+    return np.array(gallery["vector"]), np.array(queries["vector"]), queries["seconds"].sum()
