@@ -20,7 +20,7 @@ class NearestWords(Evaluation):
         if not scored.trained:
             return
         vocabulary = scored.trained.vocabulary
-        asked = vocabulary.find(pl.Series([str(word) for word in self.words], dtype=pl.String))
+        asked = vocabulary.find([str(word) for word in self.words])
         spread = np.linspace(0.1, 1, N_WORDS) * (min(len(vocabulary), 1500) - 1)
         chosen = list(dict.fromkeys([*asked[asked >= 0], *spread.astype(int)]))[: max(N_WORDS, len(asked))]
         rows = [

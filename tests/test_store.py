@@ -29,7 +29,7 @@ from docvecs.text.vocabulary import WordLimits
 def test_the_store_holds_scikit_learns_counts_under_the_training_vocabulary(tmp_path):
     texts = [*planted(60)[0], "", "Only in the TEST split: common1, common1"]
     is_training = np.arange(len(texts)) < 50
-    parts = [pl.Series(texts[:7]), pl.Series(texts[7:])]
+    parts = [pl.Series(texts[:7]), texts[7:]]
     build_store(parts, Tokenizer("sklearn"), WordLimits(None, 5, 1), is_training, tmp_path)
     vocabulary, documents = open_store(tmp_path)
     theirs = CountVectorizer(min_df=5).fit(texts[:50])

@@ -1,6 +1,6 @@
 # Settings that every corpus has. A corpus's file lists only what it overrides.
 name: ???
-tokenizer: unicode  # or sklearn (two or more word characters), or whitespace
+tokenizer: standard # or unicode, sklearn or whitespace: see docs/serving.md
 max_words: null     # keep only the commonest words
 min_docs: null      # a word must be in this many training documents; null: 1 under 2,000 documents, else 2
 min_count: 1        # and must occur this often

@@ -57,9 +57,7 @@ def main(arguments: list[str]) -> None:
 
 def _look_up(word: str, vocabulary: "Vocabulary") -> int | None:
     """The word's id, in whatever case or normal form it was typed."""
-    from docvecs.files.table import strings
-
-    parts = vocabulary.tokenizer.split(strings([word]))[0].to_list()
+    parts = vocabulary.tokenizer.words(word)
     whole = max(parts, key=len, default="")  # a pair of Chinese characters also yields each alone
-    row = int(vocabulary.find(strings([whole]))[0])
+    row = int(vocabulary.find([whole])[0])
     return row if row >= 0 and all(part in whole for part in parts) else None

@@ -35,6 +35,11 @@ class Encoder:
         """Whether bags of words are worth making ahead of `forward`, or it needs the words in order."""
         return True
 
+    @property
+    def reads_unknown(self) -> bool:
+        """Whether `forward` uses `documents.unknown`, and so takes documents that have no other words."""
+        return False
+
     def forward(self, documents: Documents) -> np.ndarray:
         """A row for each document. None of them is empty."""
         raise NotImplementedError
@@ -49,7 +54,7 @@ class Encoder:
     def encode(self, documents: Documents) -> np.ndarray:
         """Float32 vectors, and zeros for a document with no known word."""
         vectors = np.zeros((len(documents), self.dim), np.float32)
-        known = np.flatnonzero(documents.lengths)
+        known = np.flatnonzero(documents.full_lengths if self.reads_unknown else documents.lengths)
         done = 0
         for chunk in (documents if len(known) == len(documents) else documents.take(known)).chunks():
             vectors[known[done : done + len(chunk)]] = self.forward(chunk)

@@ -1,7 +1,6 @@
 """Paragraph vectors for any document, by solving its own loss against frozen word vectors."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from docvecs.inference.encoder import Encoder
 from docvecs.inference.products import dots, pool, sigmoid
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
+from docvecs.threads import lazy
 
 MAX_LOGIT_STEP = 2.0  # a logistic loss's curvature says little about points further off than this
 POSITIONS_AT_ONCE = 1 << 16
@@ -38,7 +38,7 @@ class FoldIn(Encoder):
     prior: float
     steps: int
 
-    @cached_property
+    @lazy
     def _noise(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The noise words' vectors, and the eigenvalues and axes of one word's curvature, to precondition with."""
         noise = self.weights["outputs"][self.weights["noise"]].astype(np.float64)

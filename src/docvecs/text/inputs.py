@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import polars as pl
 
 from docvecs.errors import DocvecsError
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, repaired, too_long
+from docvecs.text.rows import spans
+
+if TYPE_CHECKING:
+    import polars as pl
 
 TEXTS_AT_ONCE = 10_000
+CHUNK_CHARACTERS = 1 << 19
 
 
-def text_series(texts: Iterable[Any]) -> Iterator[pl.Series]:
+def text_lists(texts: Iterable[Any]) -> Iterator[list[str]]:
     """Strings, lists of tokens and missing values, from any iterable or one-column table, in order."""
     shape = getattr(texts, "shape", None)
     if isinstance(texts, str | bytes) or shape == ():
@@ -24,29 +28,38 @@ def text_series(texts: Iterable[Any]) -> Iterator[pl.Series]:
         if shape[1] != 1:
             raise DocvecsError(f"Expected one column of texts, but got {shape[1]}. Pass the text column alone.")
         texts = np.asarray(texts, dtype=object)[:, 0]
-    if isinstance(texts, pl.Series) and texts.dtype == pl.String:
-        for row in (texts.str.len_bytes() > MAX_DOCUMENT_CHARACTERS).arg_true():
-            _within_limit(texts[row], row)
-        yield from (texts[start : start + TEXTS_AT_ONCE] for start in range(0, len(texts), TEXTS_AT_ONCE))
-        return
-    numbered = enumerate(texts)
-    while chunk := [_within_limit(_text(item, number), number) for number, item in islice(numbered, TEXTS_AT_ONCE)]:
-        try:
-            yield pl.Series(chunk, dtype=pl.String)
-        except UnicodeEncodeError:  # half of a surrogate pair, as in a cut-off emoji; it is no part of a word
-            yield pl.Series([repaired(text) for text in chunk], dtype=pl.String)
+    items, done = iter(texts), 0
+    while part := list(islice(items, TEXTS_AT_ONCE)):
+        part = [item if isinstance(item, str) else _text(item, number) for number, item in enumerate(part, done)]
+        if len(longest := max(part, key=len)) > MAX_DOCUMENT_CHARACTERS:
+            raise too_long(f"Text {done + part.index(longest)}")
+        yield part
+        done += len(part)
 
 
-def _within_limit(text: str, number: int) -> str:
-    if len(text) > MAX_DOCUMENT_CHARACTERS:
-        raise too_long(f"Text {number}")
-    return text
+def text_series(texts: Iterable[Any]) -> Iterator["pl.Series"]:
+    import polars as pl  # encoding does without it
+
+    return (pl.Series(list(map(repaired, part)), dtype=pl.String) for part in text_lists(texts))
+
+
+def text_chunks(parts: Iterable[list[str]]) -> Iterator[list[str]]:
+    """The same texts in lists that are small enough for the processor's cache, and to share between threads."""
+    for part in parts:
+        if len(part) == 1:
+            yield part
+        else:  # a text costs something even when it is empty
+            sizes = np.fromiter(map(len, part), np.int64, len(part)) + 64
+            yield from (part[span] for span in spans(sizes, CHUNK_CHARACTERS))
 
 
 def _text(item: Any, number: int) -> str:
+    if hasattr(item, "as_py"):  # pyarrow's
+        item = item.as_py()
     if isinstance(item, str):
         return item
-    if isinstance(item, list | tuple | np.ndarray | pl.Series) and all(isinstance(word, str) for word in item):
+    is_list = isinstance(item, list | tuple | np.ndarray) or hasattr(item, "to_list")
+    if is_list and all(isinstance(word, str) for word in item):
         return " ".join(item)
     if item is None or type(item).__name__ == "NAType" or (isinstance(item, float | np.floating) and item != item):
         return ""

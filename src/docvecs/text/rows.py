@@ -3,11 +3,12 @@
 import mmap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+
+from docvecs.threads import lazy
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
@@ -33,11 +34,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    @cached_property
+    @lazy
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
 
-    @cached_property
+    @lazy
     def owners(self) -> np.ndarray:
         """The row of each entry."""
         return self.spread(np.arange(len(self), dtype=np.int32))
@@ -98,7 +99,7 @@ class Rows:
 
     def matrix(self, n_columns: int) -> Any:
         """The same as a SciPy CSR array."""
-        from scipy.sparse import csr_array  # slow to import, and only training needs it
+        from scipy.sparse import csr_array  # slow to import, and one text does not need it
 
         offsets = self.offsets.astype(np.int32) if len(self.ids) < 2**31 else self.offsets
         return csr_array((self.values, self.ids, offsets), shape=(len(self), n_columns))

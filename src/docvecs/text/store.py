@@ -1,71 +1,67 @@
 """The token store: a corpus as flat, memory-mapped ids, built by streaming."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import chain, compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import polars as pl
 
-from docvecs.text.documents import Documents
+from docvecs.text.documents import Documents, Spelled
+from docvecs.text.inputs import text_chunks, text_lists
+from docvecs.text.numbering import Numbering
 from docvecs.text.row_files import read_rows, write_rows
-from docvecs.text.rows import Rows, spans
+from docvecs.text.rows import Rows
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.text.vocabulary import Vocabulary, WordLimits
 from docvecs.threads import map_ahead
 
-THREADS = min(pl.thread_pool_size(), 8)
+Parts = Iterable[Iterable[Any]]  # of a corpus, each with its texts
 
 
-def text_chunks(texts: pl.Series, size: int = 1 << 20) -> Iterator[pl.Series]:
-    """Parts of about `size` bytes: enough of them to share between threads, each small enough for a cache."""
-    return (texts[span] for span in spans(texts.str.len_bytes().fill_null(0).to_numpy() + 256, size))
-
-
-def build_store(
-    texts: Iterable[pl.Series], tokenizer: Tokenizer, limits: WordLimits, counted: np.ndarray, folder: Path
-) -> None:
+def build_store(texts: Parts, tokenizer: Tokenizer, limits: WordLimits, counted: np.ndarray, folder: Path) -> None:
     """Tokenise once, choose the vocabulary from the documents that `counted` marks, and write the ids."""
-    categories = pl.Categories.random()
-    every_word = pl.Series(dtype=pl.Categorical(categories))  # while a series lives, so do its categories
 
-    def provisional(chunk: pl.Series) -> Rows:
-        words, offsets = tokenizer.split(chunk)
-        return Rows(words.cast(every_word.dtype).to_physical().to_numpy().view(np.int32), offsets)
+    def choose(words: list[str], draft: Rows) -> Vocabulary:
+        counts, docs = np.zeros(len(words), np.int64), np.zeros(len(words), np.int64)
+        for bag in map_ahead(lambda part: part.counts, Documents(draft).take(np.flatnonzero(counted)).chunks()):
+            np.add.at(counts, bag.ids, bag.values.astype(np.int64))
+            np.add.at(docs, bag.ids, 1)
+        return Vocabulary(limits.choose(words, counts, docs, int(counted.sum())), tokenizer)
 
-    draft = write_rows(map_ahead(provisional, _rechunk(texts), THREADS), folder / "draft")
-    words = categories.to_series()
-    counts, docs = np.zeros(len(words), np.int64), np.zeros(len(words), np.int64)
-    parts = Documents(draft).take(np.flatnonzero(counted)).chunks()
-    for bag in map_ahead(lambda part: part.counts, parts, THREADS):
-        np.add.at(counts, bag.ids, bag.values.astype(np.int64))
-        np.add.at(docs, bag.ids, 1)
-    chosen = limits.choose(pl.DataFrame({"word": words, "count": counts, "docs": docs}), int(counted.sum()))
-    vocabulary = Vocabulary(chosen, tokenizer)
-    final_ids = vocabulary.find(words)
-    _write((chunk.renamed(final_ids.take(chunk.ids)) for chunk in draft.chunks()), vocabulary, folder)
-    del draft, parts
-    for path in folder.glob("draft.*"):
-        path.unlink()
+    _build(texts, tokenizer, choose, folder)
 
 
-def build_store_for(vocabulary: Vocabulary, texts: Iterable[pl.Series], folder: Path) -> None:
+def build_store_for(vocabulary: Vocabulary, texts: Parts, folder: Path) -> None:
     """Write the ids under a vocabulary that is already fixed."""
-    _write(map_ahead(vocabulary.tokens, _rechunk(texts), THREADS), vocabulary, folder)
+    _build(texts, vocabulary.tokenizer, lambda words, draft: vocabulary, folder)
 
 
 def open_store(folder: Path) -> tuple[Vocabulary, Documents]:
     saved = json.loads((folder / "vocabulary.json").read_bytes())
-    documents = Documents(read_rows(folder / "tokens"), read_rows(folder / "counts"))
+    unknown = Spelled(read_rows(folder / "unknown"), cache(lambda: json.loads((folder / "unknown.json").read_bytes())))
+    documents = Documents(read_rows(folder / "tokens"), read_rows(folder / "counts"), unknown=unknown)
     return Vocabulary(saved["words"], Tokenizer(saved["tokenizer"])), documents
 
 
-def _rechunk(texts: Iterable[pl.Series]) -> Iterator[pl.Series]:
-    return (chunk for series in texts for chunk in text_chunks(series))
+def _build(texts: Parts, tokenizer: Tokenizer, choose: Callable[[list[str], Rows], Vocabulary], folder: Path) -> None:
+    numbering = Numbering()
+    split = map_ahead(tokenizer.split, text_chunks(chain.from_iterable(map(text_lists, texts))))
+    draft = write_rows((Rows(numbering(words).take(rows.ids), rows.offsets) for words, rows in split), folder / "draft")
+    words = numbering.new_words
+    vocabulary = choose(words, draft)
+    ids = vocabulary.find(words)
+    tokens = _write_renamed(draft, ids, folder / "tokens")
+    _write_renamed(draft, np.where(ids < 0, np.cumsum(ids < 0) - 1, -1), folder / "unknown")
+    write_rows(map_ahead(Rows.counted, tokens.chunks()), folder / "counts")
+    (folder / "unknown.json").write_text(json.dumps(list(compress(words, ids < 0))))
+    (folder / "vocabulary.json").write_text(json.dumps({"tokenizer": tokenizer.kind, "words": vocabulary.words}))
+    del draft
+    for path in folder.glob("draft.*"):
+        path.unlink()
 
 
-def _write(chunks: Iterable[Rows], vocabulary: Vocabulary, folder: Path) -> None:
-    tokens = write_rows(chunks, folder / "tokens")
-    write_rows(map_ahead(Rows.counted, tokens.chunks(), THREADS), folder / "counts")
-    saved = {"tokenizer": vocabulary.tokenizer.kind, "words": vocabulary.words}
-    (folder / "vocabulary.json").write_text(json.dumps(saved))
+def _write_renamed(draft: Rows, ids: np.ndarray, stem: Path) -> Rows:
+    return write_rows((chunk.renamed(ids.take(chunk.ids)) for chunk in draft.chunks()), stem)

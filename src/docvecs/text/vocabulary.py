@@ -1,72 +1,67 @@
 """The words that a model knows."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import compress
 
 import numpy as np
-import polars as pl
 
 from docvecs.errors import DocvecsError
-from docvecs.text.ascii_keys import WORD, ascii_keys
+from docvecs.text.documents import Documents, Spelled
 from docvecs.text.key_index import KeyIndex
-from docvecs.text.rows import Rows, stack
+from docvecs.text.numbering import Numbering, look_up
+from docvecs.text.rows import Rows
+from docvecs.text.segments import cut, joined
+from docvecs.text.splitting import numbered_words
 from docvecs.text.tokenizer import Tokenizer
+from docvecs.threads import lazy
 
 
 class Vocabulary:
-    """Turns texts into ids: a word's id is its place in `words`, and unknown words are dropped."""
+    """Turns texts into ids: a word's id is its place in `words`."""
 
     def __init__(self, words: list[str], tokenizer: Tokenizer) -> None:
         self.words, self.tokenizer = words, tokenizer
 
-    @cached_property
-    def _index(self) -> KeyIndex:
-        return KeyIndex(pl.Series(self.words, dtype=pl.String).hash().to_numpy())
+    @lazy
+    def _ids(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self)), strict=True))
 
-    @cached_property
-    def _ascii_index(self) -> tuple[KeyIndex, np.ndarray]:
-        """The keys of the words that an ASCII text can hold, and their ids, followed by -1."""
-        words = pl.Series(self.words, dtype=pl.String)
-        ids = words.str.contains(f"^{WORD}$").arg_true()
-        keys, _ = ascii_keys(words.gather(ids).to_list())
-        return KeyIndex(keys), np.append(ids.to_numpy(), -1).astype(np.int32)
+    @lazy
+    def _plain(self) -> tuple[KeyIndex, np.ndarray]:
+        """The keys of the words that are whole segments as they stand, and their ids, followed by -1."""
+        words = list(filter(self.tokenizer.rules.plain.fullmatch, self.words))
+        keys = cut(*joined(list(map(str.encode, words)))).keys()
+        return KeyIndex(keys), np.append(self.find(words), np.int32(-1))
 
     def __reduce__(self) -> tuple[type, tuple[list[str], Tokenizer]]:
-        # polars' hashes may change between its versions, so they are never stored.
-        return Vocabulary, (self.words, self.tokenizer)
+        return Vocabulary, (self.words, self.tokenizer)  # without the indexes
 
     def __len__(self) -> int:
         return len(self.words)
 
-    def find(self, words: pl.Series) -> np.ndarray:
+    def find(self, words: list[str]) -> np.ndarray:
         """The id of each word, or -1."""
-        return self._index.find(words.hash().to_numpy())
+        return look_up(words, self._ids)
 
-    def tokens(self, texts: pl.Series) -> Rows:
-        if not self.tokenizer.splits_ascii_plainly:
-            return self._any_tokens(texts)
-        strings = [text or "" for text in texts.to_list()]
-        is_ascii = np.fromiter(map(str.isascii, strings), bool, len(strings))
-        if is_ascii.all():
-            return self._ascii_tokens(strings)
-        if not is_ascii.any():
-            return self._any_tokens(texts)
-        others = self._any_tokens(texts.gather(np.flatnonzero(~is_ascii)))
-        both = stack([others, self._ascii_tokens(list(compress(strings, is_ascii)))])
-        return Rows(both.ids, both.offsets).take(is_ascii.argsort(kind="stable").argsort())
+    def _find_keys(self, keys: np.ndarray) -> np.ndarray:
+        index, ids = self._plain
+        return ids.take(index.find(keys))
 
-    def _any_tokens(self, texts: pl.Series) -> Rows:
-        words, offsets = self.tokenizer.split(texts)
-        return _known(self.find(words), offsets)
+    def tokens(self, texts: list[str]) -> Rows:
+        """The known words of each text, in order."""
+        words = numbered_words(texts, self.tokenizer.rules, self.find, self._find_keys)
+        return words.keep(words.ids >= 0)
 
-    def _ascii_tokens(self, texts: list[str]) -> Rows:
-        (keys, offsets), (index, ids) = ascii_keys(texts), self._ascii_index
-        return _known(ids.take(index.find(keys)), offsets)
+    def all_tokens(self, texts: list[str]) -> tuple[list[str], Rows]:
+        """The distinct unknown words, and all the words of each text. The unknown ones' ids follow the known."""
+        numbering = Numbering(self._ids, len(self))
+        words = numbered_words(texts, self.tokenizer.rules, numbering, self._find_keys)
+        return numbering.new_words, words
 
-
-def _known(ids: np.ndarray, offsets: np.ndarray) -> Rows:
-    return Rows(ids, offsets).keep(ids >= 0)
+    def documents(self, texts: list[str]) -> Documents:
+        """With their unknown words."""
+        spellings, words = self.all_tokens(texts)
+        unknown = Spelled(words.renamed(words.ids - len(self)), lambda: spellings)
+        return Documents(words.keep(words.ids < len(self)), unknown=unknown)
 
 
 @dataclass(frozen=True)
@@ -77,16 +72,18 @@ class WordLimits:
     min_docs: int | None
     min_count: int
 
-    def choose(self, table: pl.DataFrame, n_docs: int) -> list[str]:
-        """From the columns word, count and docs: the commonest first, and ties in alphabetical order."""
+    def choose(self, words: list[str], counts: np.ndarray, docs: np.ndarray, n_docs: int) -> list[str]:
+        """Given how often and in how many documents each occurs: the commonest first, ties in alphabetical order."""
         # A small corpus has too few words to spare its rare ones.
         min_docs = self.min_docs or (1 if n_docs < 2_000 else 2)
-        kept = table.filter(pl.col("docs") >= min_docs, pl.col("count") >= self.min_count)
-        if kept.is_empty() and not table["count"].sum():
+        kept = np.flatnonzero((docs >= min_docs) & (counts >= self.min_count))
+        if not counts.any():
             raise DocvecsError(f"None of the {n_docs:,} training texts has a word. Check the input's text.")
-        if kept.is_empty():
+        if not len(kept):
             raise DocvecsError(
                 f"No word is in {min_docs} or more of the {n_docs:,} training texts and occurs "
                 f"{self.min_count} or more times. Lower data.min_docs or data.min_count."
             )
-        return kept.sort("count", "word", descending=[True, False])["word"][: self.max_words].to_list()
+        alphabetical = np.array(sorted(kept.tolist(), key=words.__getitem__))
+        chosen = alphabetical[np.argsort(-counts[alphabetical], kind="stable")[: self.max_words]]
+        return [words[at] for at in chosen.tolist()]

@@ -1,0 +1,109 @@
+"""Applying a tokenizer's rules quickly: NumPy cuts texts into segments, and only each distinct one meets the rules."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from itertools import accumulate, chain
+from typing import TypeVar
+
+import numpy as np
+
+from docvecs.strings import repaired
+from docvecs.text.key_index import distinct
+from docvecs.text.rows import Rows, offsets_of
+from docvecs.text.rules import Rules, unspaced_letters
+from docvecs.text.segments import Segments, cut, joined
+
+FEW_CHARACTERS = 400  # for which the rules alone are over before NumPy would have started
+REMEMBERED_SEGMENTS, LONGEST_REMEMBERED = 1 << 17, 40
+
+Result = TypeVar("Result")
+
+
+def segments_of(texts: list[str], rules: Rules) -> Segments:
+    """Cut where no word can be, and before each letter of a script without spaces."""
+    data, bounds = joined(list(map(rules.blanked, texts)))
+    rules.blank_more(data)
+    if not rules.pairs_unspaced or data.max() < 0xE0:
+        return cut(data, bounds)
+    leads = np.flatnonzero(data & 0xF0 == 0xE0)  # of the characters of three bytes
+    first, second, third = (data[at:].take(leads).astype(np.uint16) for at in range(3))
+    return cut(data, bounds, leads[unspaced_letters().take(first << 12 | (second & 63) << 6 | third & 63)])
+
+
+def numbered_words(
+    texts: list[str],
+    rules: Rules,
+    number: Callable[[list[str]], np.ndarray],
+    number_keys: Callable[[np.ndarray], np.ndarray] | None = None,
+) -> Rows:
+    """What `number` gives for each text's words. `number_keys` is a short cut for segments that are words, else -1."""
+    if sum(map(len, texts)) < FEW_CHARACTERS:
+        lists = [rules.words(repaired(text)) for text in texts]
+        return Rows(number(list(chain.from_iterable(lists))), np.array([0, *accumulate(map(len, lists))]))
+    segments = segments_of(texts, rules)
+    keys = segments.keys()
+    numbers = number_keys(keys) if number_keys else np.full(len(keys), -1, np.int32)
+    rest = np.flatnonzero(numbers < 0)
+    examples, kinds = distinct(keys[rest])
+    strings = segments.strings(rest[examples])
+    lists = _applied(rules.words, strings)
+    lengths = np.fromiter(map(len, lists), np.int64, len(lists))
+    table = Rows(number(list(chain.from_iterable(lists))), offsets_of(lengths))
+
+    counts = np.ones(len(keys), np.int64)
+    counts[rest] = lengths[kinds]
+    ids, firsts = numbers.repeat(counts), offsets_of(counts)
+    ids[ids < 0] = table.take(kinds).ids
+    words = Rows(ids, firsts[segments.offsets])
+    touching = np.flatnonzero(segments.stops[rest[:-1]] == segments.starts[rest[1:]]) if rules.pairs_unspaced else ()
+    if not len(touching):
+        return words
+    # Where a cut parted two unspaced characters, the words on either side of it become one.
+    touching = touching[np.array(_applied(rules.ends_unspaced, strings))[kinds[touching]]]
+    left, right, after_cut = kinds[touching], kinds[touching + 1], firsts[rest[touching + 1]]
+    examples, pairs = distinct(left.astype(np.int64) << 32 | right)
+    sides = zip(left[examples].tolist(), right[examples].tolist(), strict=True)
+    ids[after_cut - 1] = number([lists[one][-1] + lists[other][0] for one, other in sides])[pairs]
+    kept = np.ones(len(ids), bool)
+    kept[after_cut] = False
+    return words.keep(kept)
+
+
+def placed_words(text: str, rules: Rules) -> list[tuple[str, int, int]]:
+    """A word that is not spelled as in the text, but for case, has the place of its whole segment."""
+    segments = segments_of([text], rules)
+    characters = np.cumsum(segments.data & 0xC0 != 0x80) - 2  # at each byte; the data starts with a space
+    strings = segments.strings(np.arange(len(segments.starts)))
+    places: list[tuple[str, int, int]] = []
+    last_stop, last_string = -1, ""
+    for start, string, words in zip(
+        characters[segments.starts].tolist(), strings, _applied(rules.words, strings), strict=True
+    ):
+        new = [(word, start + at, start + stop) for word, at, stop in _found_in(string, words)]
+        if start == last_stop and rules.ends_unspaced(last_string):
+            (left, left_start, _), (right, _, right_stop) = places.pop(), new[0]
+            new[0] = left + right, left_start, right_stop
+        places += new
+        last_stop, last_string = start + len(string), string
+    return places
+
+
+def _found_in(segment: str, words: list[str]) -> list[tuple[str, int, int]]:
+    lowered = segment.lower() if len(segment.lower()) == len(segment) else ""
+    places, stop = [], 0
+    for word in words:
+        if (at := lowered.find(word, stop)) >= 0 or (at := lowered.rfind(word, 0, stop + len(word))) >= 0:
+            places.append((word, at, stop := at + len(word)))
+        else:
+            places.append((word, 0, len(segment)))
+    return places
+
+
+def _applied(rule: Callable[[str], Result], segments: list[str]) -> list[Result]:
+    remembering = _remembering(rule)
+    return [remembering(segment) if len(segment) <= LONGEST_REMEMBERED else rule(segment) for segment in segments]
+
+
+@cache
+def _remembering(rule: Callable[[str], Result]) -> Callable[[str], Result]:
+    return lru_cache(REMEMBERED_SEGMENTS)(rule)
