@@ -18,7 +18,7 @@ from benchmarks.targets import judge, table
 from docvecs.config.composing import choices, compose, plain
 from docvecs.runs.folder import RunFolder
 from docvecs.training.train import train
-from tests.browser import NO_CHROMIUM, chromium, find_chromium, hover, opened, sort_by
+from tests.browser import NO_CHROMIUM, chromium, find_chromium, hover, on_map, opened, sort_by
 
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
@@ -57,7 +57,7 @@ def measure(folder, browser):
         figures["opening"] = time.perf_counter() - started
         figures["every setting"] = seconds(lambda: (page.check("#every"), page.evaluate(PAINTED)))
         figures["sorting"] = seconds(lambda: (sort_by(page, "test MAP"), page.evaluate(PAINTED)))
-        figures["hovering"] = seconds(lambda: hover(page, "#map .point"))
+        figures["hovering"] = seconds(lambda: hover(page, on_map(page, 0)))
     return figures, path.stat().st_size / 1e6
 
 

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.browser import NO_CHROMIUM, chromium, column, find_chromium, hover, opened, sort_by
+from tests.browser import NO_CHROMIUM, chromium, column, find_chromium, hover, middle, on_map, opened, sort_by
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "compare.png"
 
@@ -14,8 +14,8 @@ def check(page):
     for descending in (True, False):
         sort_by(page, "test MAP")
         assert column(page, "test MAP") == sorted(scores, reverse=descending), "sorting is wrong"
-    assert "fit seconds" in hover(page, "#time .point")
-    assert "\n" in hover(page, "#map .point"), "the map shows no text"
+    assert "fit seconds" in hover(page, middle(page, "#time .point"))
+    assert "\n" in hover(page, on_map(page, 0)), "the map shows no text"
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page scrolls sideways"
 
 

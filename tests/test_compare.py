@@ -30,6 +30,7 @@ def add_run(tmp_path, monkeypatch):
     (tmp_path / "runs").mkdir()
 
     def add(model, val=None, test=None, seed=0, corpus="abcdef12", data=(), more=(), by_document=None, **settings):
+        record = settings.pop("record", {})
         run = RunFolder(Path(mkdtemp(dir=tmp_path / "runs")))
         config = {
             "model": {"name": model, "dim": 50, "seed": seed, **settings},
@@ -38,9 +39,11 @@ def add_run(tmp_path, monkeypatch):
             "callbacks": None,
         }
         run.write("config.yaml", config)
-        run.write("run.json", {"format_version": 1, "corpus": corpus, "threads": 1})
-        if by_document is not None:
-            run.write_table("test/map_by_document", pl.DataFrame({"score": by_document}).with_row_index("row"))
+        run.write("run.json", {"format_version": 1, "corpus": corpus, "threads": 1, **record})
+        tables = by_document if isinstance(by_document, dict) else {"test/map": by_document}
+        for key, scores in tables.items():
+            if scores is not None:
+                run.write_table(f"{key}_by_document", pl.DataFrame({"score": scores}).with_row_index("row"))
         metrics = {"val/map": val, "test/map": test, "time/fit": 1.0, **dict(more)}
         run.write("metrics.json", {key: value for key, value in metrics.items() if value is not None})
         return run
@@ -176,6 +179,92 @@ def test_with_one_seed_the_interval_is_the_paired_t_interval(add_run, capsys):
     assert re.search(r"savae leads on val MAP. On test MAP it is \S+ behind nvdm.*more seeds", capsys.readouterr().out)
 
 
+def verdict(capsys, *arguments):
+    compared(*arguments)
+    return capsys.readouterr().out.splitlines()[0].removeprefix("r8: ")
+
+
+def test_the_verdict_speaks_of_one_score(add_run, capsys):
+    noise = np.random.default_rng(0).normal(0, 0.01, 40)
+    add_run("savae", 0.5, 0.9, by_document=0.9 + noise, more={"val/halves": 0.7, "test/halves": 0.60})
+    add_run("nvdm", 0.6, 0.5, by_document=0.5 - noise, more={"val/halves": 0.6, "test/halves": 0.65})
+    said = verdict(capsys, "--by", "halves")
+    assert said.startswith("savae leads on val halves. On test halves it is 0.050 behind nvdm, which may be noise")
+    assert "MAP" not in said
+
+
+def test_where_lower_is_better_the_lower_is_ahead(add_run, capsys):
+    add_run("savae", more={"val/davies_bouldin": 2.0, "test/davies_bouldin": 2.5})
+    add_run("nvdm", more={"val/davies_bouldin": 3.0, "test/davies_bouldin": 3.0})
+    assert "it is 0.500 ahead of nvdm" in verdict(capsys, "--by", "davies_bouldin")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "said"),
+    [
+        ((0.4164, None), (0.4156, None), "a and b tie on val MAP."),
+        ((0.4166, None), (0.4164, None), "a and b tie on val MAP."),
+        ((0.5, 0.4), (0.4, 0.4001), "a leads on val MAP. On test MAP it ties with b."),
+        ((0.4001, 0.4), (0.4, 0.4), "a and b tie on val MAP. On test MAP they tie."),
+        ((0.4001, 0.3), (0.4, 0.4), "a and b tie on val MAP. On test MAP a is 0.100 behind b"),
+        ((0.4, 0.3), (None, 0.4), "Only a has a val MAP."),
+    ],
+)
+def test_a_tie_is_called_a_tie(add_run, capsys, first, second, said):
+    add_run("a", *first)
+    add_run("b", *second)
+    assert verdict(capsys).startswith(said)
+
+
+@pytest.mark.parametrize("score", ["map", "halves"])
+def test_without_a_test_split_the_interval_comes_from_validation(add_run, capsys, score):
+    key, (other, leader) = f"val/{score}", sorted(np.random.default_rng(0).random((2, 40)), key=np.mean)
+    for model, scores in [("savae", leader), ("nvdm", other)]:
+        add_run(model, more={key: scores.mean()}, by_document={key: scores})
+    assert re.fullmatch(r"On val .* savae is \S+ ahead of nvdm, which is within noise.", verdict(capsys))
+    found = compared().select(f"{key}_difference_low", f"{key}_difference_high").row(1)
+    assert found == pytest.approx(tuple(stats.ttest_rel(other, leader).confidence_interval()))
+
+
+def test_runs_with_and_without_hold_out_are_ranked_apart(add_run, capsys):
+    add_run("savae", 0.9)  # as 0.2.0 saved it
+    add_run("lsi", 0.8, data={"hold_out": None})
+    add_run("nvdm", 0.5, corpus="bbbbbbbb", data={"hold_out": True})
+    assert compared().select("corpus", "rank", "model").rows() == [
+        ("r8 (hold_out=false)", 1, "savae"),
+        ("r8 (hold_out=false)", 2, "lsi"),
+        ("r8 (hold_out=true)", 1, "nvdm"),
+    ]
+    learnt, held_out = capsys.readouterr().out.split("r8 (hold_out=true)")
+    assert "were learnt from" in learnt
+    assert "were learnt from" not in held_out
+
+
+def test_outside_knowledge_is_marked_in_every_format_and_hides_no_row(add_run, capsys):
+    add_run("savae", 0.9, teacher="big", record={"outside_knowledge": ["big"]})
+    add_run("savae", 0.5, teacher=None)
+    main(["-o", "table.md", "-o", "table.tex", "-o", "page.html"])
+    texts = [
+        capsys.readouterr().out,
+        *(Path(name).read_text("utf-8") for name in ("table.md", "table.tex", "page.html")),
+    ]
+    for text, mark in zip(texts, ["‡", "‡", r"$^\ddagger$", r"\u2021"], strict=True):
+        assert f"savae{mark}" in text
+        assert "savae from big" in text
+    assert compared().select("settings", "outside_knowledge").rows() == [("teacher=big", "big"), ("teacher=null", "")]
+
+
+def test_a_setting_that_a_release_lacked_is_not_shown_as_a_choice(add_run):
+    add_run("savae", 0.9, record={"docvecs": "0.2.0"})
+    add_run("savae", 0.8, patience=3, record={"docvecs": "0.3.0"})
+    add_run("savae", 0.7, patience=3, added=1, record={"docvecs": "0.3.0"})
+    assert compared("--all")["settings"].to_list() == [
+        "docvecs=0.2.0",
+        "docvecs=0.3.0 added=null",
+        "docvecs=0.3.0 added=1",
+    ]
+
+
 def test_with_only_seed_noise_the_interval_is_welchs():
     ours, theirs = np.array([0.5, 0.6, 0.8]), np.array([0.40, 0.41, 0.43, 0.39])
     found = paired_difference(np.tile(ours[:, None], 30), np.tile(theirs[:, None], 30))
@@ -218,8 +307,24 @@ def test_latex_escapes_its_special_characters(add_run, tmp_path):
     main(["-o", "table.tex"])
     assert (
         r"{[}x](y) \textless{}b\textgreater{}\textbar{}*a\_b* `c` \&amp; \textbackslash{}input\{z\} "
-        r"100\% \#1 \textasciicircum{}\textasciitilde{}\$ & 1 & 0.500 & 1.00 \\"
+        r"100\% \#1 \textasciicircum{}\textasciitilde{}\$ & 1 & 0.500 \\"
     ) in (tmp_path / "table.tex").read_text("utf-8").splitlines()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_table_fits_an_article_whatever_its_script(add_run):
+    scores = np.random.default_rng(0).random((4, 30))
+    data = {"path": "問い合わせ " + "".join(map(chr, range(0xA1, 0x180)))}
+    for number, each in enumerate(scores):
+        model, more = ["contrastive", "Модель"][number // 2], {"test/accuracy": 0.9, "test/dunn": 1}
+        add_run(model, 0.5, each.mean(), number, data=data, by_document=each, more=more, batch_size=number // 3)
+    main(["-o", "table.tex", "--all"])
+    preamble = r"\documentclass{article}\usepackage{booktabs,tabularx}\begin{document}"
+    Path("paper.tex").write_text(preamble + r"\input{table}\end{document}")
+    result = subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper"], capture_output=True, check=False)
+    assert result.returncode == 0, result.stdout
+    assert b"in alignment" not in result.stdout  # of a table that is too wide
+    assert "resizebox" not in Path("table.tex").read_text("utf-8")
 
 
 @pytest.fixture

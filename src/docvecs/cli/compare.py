@@ -5,11 +5,11 @@ from pathlib import Path
 
 from docvecs.disk.outputs import check_output, output_draft
 from docvecs.errors import DocvecsError
-from docvecs.report.leaderboard import leaderboards
-from docvecs.report.page import page
+from docvecs.report.comparison_page import comparison_page
+from docvecs.report.leaderboard import DEFAULT_CRITERIA, leaderboards
 from docvecs.report.runs import read_runs
 from docvecs.report.summary import SCORES
-from docvecs.report.tables import EXPORTS, terminal
+from docvecs.report.tables import EXPORTS, export, terminal
 from docvecs.runs.inputs import guarded
 from docvecs.strings import printable
 from docvecs.terminal.progress import log
@@ -31,8 +31,10 @@ def main(arguments: list[str]) -> None:
     boards = leaderboards(runs, options.by)
     with guarded(outputs, [run.folder.path for run in runs]):
         for path in outputs:  # before printing, which `| head` may cut short
-            export = EXPORTS.get(path.suffix.lower())
-            text = export(boards, options.all) if export else page(boards, skipped, options.all, not options.no_text)
+            if (suffix := path.suffix.lower()) in EXPORTS:
+                text = export(suffix, boards, options.all)
+            else:
+                text = comparison_page(boards, skipped, options.all, not options.no_text)
             with output_draft(path) as draft:
                 draft.write_text(text, "utf-8", newline="")
     print(terminal(boards, options.all), flush=True)
@@ -59,7 +61,8 @@ def _parser() -> argparse.ArgumentParser:
         type=lambda name: name.removeprefix("val/"),
         choices=SCORES,
         metavar="SCORE",
-        help=f"the validation score that picks settings and ranks: {', '.join(SCORES)} (map, or without labels halves)",
+        help=f"the validation score that picks settings and ranks: {', '.join(SCORES)} (the first of "
+        f"{', '.join(DEFAULT_CRITERIA)} that the runs have)",
     )
     parser.add_argument("--all", action="store_true", help="a row for every setting, not each model's best")
     parser.add_argument("--no-text", action="store_true", help="keep documents' texts and ids off the page")

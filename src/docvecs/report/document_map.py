@@ -1,33 +1,32 @@
 """The same sample of a corpus's documents, laid out by each model."""
 
-import math
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from docvecs.report.leaderboard import Board
-from docvecs.report.projection import tsne
+from docvecs.report.projection import on_grid, tsne
 from docvecs.report.runs import UNREADABLE
 
 MAX_DOCUMENTS, MIN_DOCUMENTS = 1_000, 200
-PAIRS_OF_DOCUMENTS = 5_000_000  # in all of a page's maps: t-SNE's time grows with them
+POINTS = 5_000  # in all of a page's maps: t-SNE's time grows with them
 EXCERPT = 280
 
 
 def map_size(boards: list[Board]) -> int:
-    maps = sum(len({entry.model for entry in board.entries}) for board in boards)
-    return max(MIN_DOCUMENTS, min(MAX_DOCUMENTS, math.isqrt(PAIRS_OF_DOCUMENTS // maps)))
+    maps = sum(len({entry.family for entry in board.entries}) for board in boards)
+    return max(MIN_DOCUMENTS, min(MAX_DOCUMENTS, POINTS // maps))
 
 
 def document_maps(board: Board, size: int, with_text: bool) -> dict[str, Any]:
     """The sample, and its points for the first seed of each model's best entry."""
     documents: list[dict[str, Any]] = []
-    layouts, unreadable, models = [], [], set()
+    layouts, unreadable, families = [], [], set()
     for index, entry in enumerate(board.entries):
-        if entry.model in models:
+        if entry.family in families:
             continue
-        models.add(entry.model)
+        families.add(entry.family)
         path = entry.runs[0].folder.documents
         try:
             table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
@@ -39,8 +38,7 @@ def document_maps(board: Board, size: int, with_text: bool) -> dict[str, Any]:
         except UNREADABLE:
             unreadable.append(f"{path} is missing or damaged, so {entry.model} has no map.")
             continue
-        x, y = tsne(vectors).astype(float).round(2).T.tolist()
-        layouts.append({"entry": index, "x": x, "y": y})
+        layouts.append({"entry": index, **on_grid(tsne(vectors))})
     return {"documents": documents, "layouts": layouts, "notes": unreadable}
 
 

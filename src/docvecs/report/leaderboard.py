@@ -14,9 +14,13 @@ from docvecs.report.paired import Difference, paired_difference
 from docvecs.report.runs import Run
 from docvecs.report.summary import SCORES
 
-DEFAULT_CRITERIA = ["map", "accuracy", "halves"]
-PAIRED = ["test/map", "test/accuracy"]
+QUERY_SCORES = ["ndcg_at_10", "recall_at_100"]
+DEFAULT_CRITERIA = ["map", "accuracy", "ndcg_at_10", "halves"]
 FIT_TIME = "time/fit"
+LEARNT_FROM = (
+    "The validation documents were learnt from, without their labels, so validation scores may flatter. "
+    "data.hold_out=true keeps them out of the fit."
+)
 
 
 class Score(NamedTuple):
@@ -34,7 +38,7 @@ class Entry:
     scores: dict[str, Score]
     swept: dict[str, Any] = field(default_factory=dict)  # what tells it from the model's other entries
     is_ranked: bool = False  # it has the validation score
-    outdone: bool = False  # by another entry of the same model
+    outdone: bool = False  # by another entry of its family
     differences: dict[str, Difference] = field(default_factory=dict)  # from the board's leader
 
     @property
@@ -44,6 +48,15 @@ class Entry:
     @property
     def settings(self) -> dict[str, Any]:
         return self.runs[0].settings
+
+    @property
+    def outside_knowledge(self) -> tuple[str, ...]:
+        return self.runs[0].outside_knowledge
+
+    @property
+    def family(self) -> tuple[str, ...]:
+        """A row that drew on outside knowledge never hides one that did without, or one that drew on other."""
+        return self.model, *self.outside_knowledge
 
 
 @dataclass
@@ -63,6 +76,17 @@ class Board:
     def metrics(self) -> list[str]:
         wanted = dict.fromkeys([self.criterion, *(f"{self.split}/{name}" for name in SCORES), FIT_TIME])
         return [key for key in wanted if key and any(key in entry.scores for entry in self.entries)]
+
+    @property
+    def headline(self) -> str | None:
+        """The criterion's score on the split that is shown, or else the first score there is."""
+        wanted = [(self.criterion or "").replace("val/", f"{self.split}/"), *self.metrics]
+        return next((key for key in wanted if key in self.metrics and key != FIT_TIME), None)
+
+    @property
+    def paired(self) -> list[str]:
+        """The scores whose differences from rank 1 are shown."""
+        return [key for key in self.metrics if key in (self.headline, f"{self.split}/map", f"{self.split}/accuracy")]
 
 
 def lower_is_better(key: str) -> bool:
@@ -99,7 +123,7 @@ def leaderboards(runs: list[Run], by: str | None = None) -> list[Board]:
     corpora = _grouped(runs, lambda run: run.corpus)
     boards = [
         _board(title, group, by)
-        for namesakes in _grouped(corpora, lambda group: group[0].data["name"])
+        for namesakes in _grouped(corpora, lambda group: _corpus_name(group[0]))
         for title, group in zip(_titles([group[0] for group in namesakes]), namesakes, strict=True)
     ]
     return sorted(boards, key=lambda board: board.title)
@@ -112,12 +136,15 @@ def _grouped(items: Iterable[Any], key: Callable[[Any], Any]) -> list[list[Any]]
     return list(groups.values())
 
 
+def _corpus_name(run: Run) -> str:
+    return PurePath(str(run.data["path"])).name if run.data.get("path") else run.data["name"]
+
+
 def _titles(runs: list[Run]) -> list[str]:
     """Names for corpora that share one, given a run of each."""
     keys = [key for key in differing([run.data for run in runs]) if key != "path"]
     titles = [
-        (PurePath(str(run.data["path"])).name if run.data.get("path") else run.data["name"])
-        + (f" ({settings_text({key: run.data.get(key) for key in keys})})" if keys else "")
+        _corpus_name(run) + (f" ({settings_text({key: run.data.get(key) for key in keys})})" if keys else "")
         for run in runs
     ]
     return [
@@ -127,7 +154,7 @@ def _titles(runs: list[Run]) -> list[str]:
 
 
 def _board(title: str, runs: list[Run], by: str | None) -> Board:
-    entries = [_entry(seeds) for seeds in _grouped(runs, lambda run: (run.model, run.settings))]
+    entries = [_entry(seeds) for seeds in _grouped(runs, lambda run: (run.model, run.settings, run.outside_knowledge))]
     candidates = [f"val/{name}" for name in ([by] if by else DEFAULT_CRITERIA)]
     criterion = next((key for key in candidates if any(key in run.metrics for run in runs)), None)
     ranked = [entry for entry in entries if criterion in entry.scores]
@@ -137,17 +164,30 @@ def _board(title: str, runs: list[Run], by: str | None) -> Board:
         entry.is_ranked = True
     entries = ranked + [entry for entry in entries if not entry.is_ranked]
 
-    for rivals in _grouped(entries, lambda entry: entry.model):
-        keys = {key: None for entry in rivals for key in entry.settings}  # a release may have added some
-        swept = differing([keys | entry.settings for entry in rivals])
-        for entry in rivals:
-            entry.swept = {key: entry.settings.get(key) for key in swept}
-            entry.outdone = entry is not rivals[0] and rivals[0].is_ranked
-    for entry in entries[1:] if ranked else []:
-        entry.differences = {key: found for key in PAIRED if (found := _difference(entry, ranked[0], key))}
+    for namesakes in _grouped(entries, lambda entry: entry.model):
+        _tell_apart(namesakes)
+    for best, *others in _grouped(entries, lambda entry: entry.family):
+        for entry in others:
+            entry.outdone = best.is_ranked
 
     tested = any(key.startswith("test/") for run in runs for key in run.metrics)
-    return Board(title, criterion, "test" if tested else "val", entries, _notes(runs))
+    board = Board(title, criterion, "test" if tested else "val", entries, _notes(runs, criterion))
+    for key in board.paired if ranked else []:
+        for entry in entries[1:]:
+            if found := difference(entry, ranked[0], key):
+                entry.differences[key] = found
+    return board
+
+
+def _tell_apart(entries: list[Entry]) -> None:
+    """A setting that a release did not have is no choice, so the release is named in its place."""
+    settings: dict[int, dict[str, Any]] = {}
+    for peers in _grouped(entries, lambda entry: entry.runs[0].release):
+        keys = {key: None for entry in peers for key in entry.settings}
+        settings |= {id(entry): keys | entry.settings | {"docvecs": entry.runs[0].release} for entry in peers}
+    swept = differing(list(settings.values()))
+    for entry in entries:
+        entry.swept = {key: settings[id(entry)][key] for key in swept if key in settings[id(entry)]}
 
 
 def _entry(runs: list[Run]) -> Entry:
@@ -159,7 +199,8 @@ def _entry(runs: list[Run]) -> Entry:
     return Entry(sorted(runs, key=lambda run: run.seed), scores)
 
 
-def _difference(entry: Entry, leader: Entry, key: str) -> Difference | None:
+def difference(entry: Entry, leader: Entry, key: str) -> Difference | None:
+    """None unless both kept this score for each of the same documents."""
     name = f"{key}_by_document"
     sides = [[run.tables[name] for run in side.runs if name in run.tables] for side in (entry, leader)]
     if not all(sides) or len(rows := sides[0][0]["row"]) < 2:
@@ -169,8 +210,9 @@ def _difference(entry: Entry, leader: Entry, key: str) -> Difference | None:
     return paired_difference(*(np.array([table["score"].to_numpy() for table in side]) for side in sides))
 
 
-def _notes(runs: list[Run]) -> list[str]:
-    return [
+def _notes(runs: list[Run], criterion: str | None) -> list[str]:
+    scores_documents = criterion and criterion.removeprefix("val/") not in QUERY_SCORES  # queries are never learnt
+    return [LEARNT_FROM] * bool(scores_documents and not runs[0].data["hold_out"]) + [
         f"These runs differ in {key} ({', '.join(values)}), so some "
         f"{'times' if key == 'threads' else 'scores'} are not like for like."
         for key in differing([run.conditions for run in runs])

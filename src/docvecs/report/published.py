@@ -40,7 +40,7 @@ SAVAE_TABLE_3 = {"docnade": 80.79, "nvdm": 88.96, "pv_dbow": 89.89, "savae": 89.
 def published(config: dict[str, Any]) -> dict[str, float]:
     """The papers' figures for a run's model, corpus and dimension, under the keys of metrics.json."""
     model, data = config["model"], config["data"]
-    name, corpus, dim = model["name"], data["name"], model["dim"]
+    name, corpus, dim = model["name"], data["name"], model.get("dim")
     row = f"{name}+skipgram" if model.get("init") == "skipgram" else name
     if row in MLDV_TABLE_2 and (corpus, dim) in MLDV_COLUMNS:
         return {"test/accuracy": MLDV_TABLE_2[row][MLDV_COLUMNS.index((corpus, dim))] / 100}

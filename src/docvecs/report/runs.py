@@ -11,6 +11,7 @@ import polars as pl
 
 from docvecs.errors import DocvecsError
 from docvecs.report.published import published
+from docvecs.report.summary import SCORES
 from docvecs.runs.folder import RunFolder
 from docvecs.runs.identity import fingerprint_of
 from docvecs.runs.settings import flatten
@@ -20,9 +21,9 @@ _RESULTS = {"run.json", "metrics.json"}
 _COLUMNS = {
     "val/curve": ["recall", "precision"],
     "test/curve": ["recall", "precision"],
-    "test/map_by_document": ["row", "score"],
-    "test/accuracy_by_document": ["row", "score"],
+    **{f"{split}/{name}_by_document": ["row", "score"] for split in ("val", "test") for name in SCORES},
     "history": ["epoch", "^train/.*$"],
+    "validation": ["epoch", "^val/.*$"],
     "nearest_words": ["table", "word", "neighbours"],
 }
 
@@ -36,6 +37,8 @@ class Run:
     settings: dict[str, Any]  # the model's and the trainer's, without seeds
     conditions: dict[str, Any]  # what changes a score or a time, but not the model
     seed: int
+    release: str | None
+    outside_knowledge: tuple[str, ...]  # the pretrained tables and models that it drew on
     metrics: dict[str, float]
     paper: dict[str, float]
     tables: dict[str, pl.DataFrame]
@@ -89,15 +92,17 @@ def _read(path: Path) -> Run:
         config = folder.read("config.yaml")
         if "run" in config:
             raise DocvecsError(f"{path} is an evaluation, not a training run.")
-        record = folder.read("run.json")
+        record, data = folder.read("run.json"), config["data"]
         return Run(
             folder,
             corpus=str(fingerprint_of(folder) or record["corpus"]),
-            data=flatten(config["data"]) | {"name": str(config["data"]["name"])},
+            data=_chosen(flatten(data)) | {"name": str(data["name"]), "hold_out": bool(data.get("hold_out"))},
             model=str(config["model"]["name"]),
             settings=_chosen(flatten(config["model"]) | flatten(config["trainer"], "trainer.")),
             conditions=_chosen(flatten(config["callbacks"] or {}, "callbacks.")) | {"threads": record.get("threads")},
             seed=int(config["model"]["seed"]),
+            release=record.get("docvecs"),
+            outside_knowledge=tuple(map(str, record.get("outside_knowledge", []))),
             metrics={key: value for key, value in folder.read("metrics.json").items() if math.isfinite(value)},
             paper=published(config),
             tables=dict(_tables(folder)),

@@ -41,8 +41,9 @@ function scoreTrace(entries, isFirst, metric, x, trace) {
 function curveTraces(entries, curveOf) {
   return entries.map((entry) => {
     const isFirst = entries.find((other) => other.model === entry.model) === entry;
-    const { x, y, describe } = curveOf(entry);
-    return modelTrace(entry, isFirst, { mode: "lines", x, y, describe: (at) => [entry.name, describe(at)] });
+    const { describe, ...curve } = curveOf(entry);
+    const opacity = entry.outdone ? FAINT : 1;
+    return modelTrace(entry, isFirst, { mode: "lines", opacity, ...curve, describe: (at) => [entry.name, describe(at)] });
   });
 }
 
@@ -52,10 +53,10 @@ const byModel = (entries) =>
 
 const qualities = (board) => board.metrics.filter(({ key }) => key !== "time/fit");
 
-function chooseMetric(parent, board, metrics, redraw) {
+function chooseMetric(parent, board, metrics) {
   const options = metrics.map(({ key, title }) => [key, title]);
-  const initial = metrics.find(({ key }) => key.startsWith(board.split)) ?? metrics[0];
-  const chosen = choose(parent.querySelector("[aria-label=Score]"), options, () => redraw(board), initial.key);
+  const initial = metrics.find(({ key }) => key === board.headline) ?? metrics[0];
+  const chosen = choose(parent.querySelector("[aria-label=Score]"), options, initial.key);
   return metrics.find(({ key }) => key === chosen);
 }
 
@@ -63,10 +64,9 @@ function drawDifferences(board) {
   const metrics = board.metrics.filter(({ key }) => board.entries.some((entry) => entry.differences[key]));
   const parent = section("differences", metrics.length);
   if (!parent) return;
-  const { key, title } = chooseMetric(parent, board, metrics, drawDifferences);
+  const { key, title } = chooseMetric(parent, board, metrics);
   const [leader] = board.entries;
-  const hasRoom = board.entries.length <= MAX_INTERVALS || byModel(board.entries).length < 2;
-  const candidates = hasRoom ? board.entries : shownEntries(board);
+  const candidates = byModel(board.entries).length < 2 ? board.entries : shownEntries(board);
   const entries = [leader, ...candidates.filter((entry) => entry.differences[key])].slice(0, MAX_INTERVALS);
   const cut = candidates.length > MAX_INTERVALS ? ` for the first ${MAX_INTERVALS}` : "";
   parent.querySelector(".hint").textContent = `Paired 95% intervals${cut}. Hollow: it includes zero.`;
@@ -76,19 +76,26 @@ function drawDifferences(board) {
     return {
       mode: "markers",
       x: [mean],
-      y: [row],
+      y: [-row],
       error_x: { array: [high - mean], color, thickness: 1.5, width: 3, visible: entry !== leader },
       marker: { size: 9, color: clear ? color : "white", line: { color, width: 1.5 }, symbol: row ? "circle" : "diamond" },
       describe: () => [entry.name, text.join(" ")],
     };
   });
-  const short = ({ name }) => literal(name.length > 24 ? `${name.slice(0, 23)}…` : name);
-  plot(parent.querySelector(".plot"), traces, {
+  // The rank tells rows apart, even where a long setting is cut.
+  const labels = entries.map((entry) => [
+    `${entry.ranked ? `${candidates.indexOf(entry) + 1}. ` : ""}${entry.model}`,
+    ...(entry.swept.match(/\S.{0,25}(?= |$)|\S+/g) ?? []),
+  ]);
+  const short = (line) => literal(line.length > 26 ? `${line.slice(0, 12)}…${line.slice(-13)}` : line);
+  const rowHeight = 6 + 14 * Math.max(...labels.map((lines) => lines.length));
+  parent.querySelector(".plot").style.minHeight = `${entries.length * rowHeight + 80}px`;
+  plot(parent, traces, {
     showlegend: false,
     xaxis: { title: `${title}, minus that of rank 1`, zeroline: true, zerolinecolor: "#5d6878" },
     yaxis: {
-      tickvals: entries.map((_, row) => row), ticktext: entries.map(short), ticklabelstandoff: 6,
-      range: [entries.length - 0.5, -0.5], showline: false,
+      tickvals: entries.map((_, row) => -row), ticktext: labels.map((lines) => lines.map(short).join("<br>")),
+      ticklabelstandoff: 6, range: [0.5 - entries.length, 0.5], fixedrange: true, showline: false,
     },
   });
 }
@@ -102,7 +109,7 @@ function drawPrecision(board) {
     y: precision,
     describe: (at) => `precision ${rounded(precision[at])} at recall ${rounded(recall[at])}`,
   }));
-  plot(parent.querySelector(".plot"), traces, {
+  plot(parent, traces, {
     xaxis: { title: "recall", ...scaleFor(entries[0].curve.recall) },
     yaxis: { title: `${board.split} precision` },
   });
@@ -114,29 +121,54 @@ function drawTraining(board) {
   const parent = section("training", names.length);
   if (!parent) return;
   const options = names.map((name) => [name, name.replace("train/", "")]);
-  const name = choose(parent.querySelector("select"), options, () => drawTraining(board));
+  const name = choose(parent.querySelector("select"), options);
   const rescale = parent.querySelector("input");
-  rescale.onchange = () => drawTraining(board);
+  rescale.checked = state.rescale;
+  rescale.onchange = () => update({ rescale: rescale.checked });
   const traces = curveTraces(shown.filter(({ history }) => history[name]), ({ history: { epoch, [name]: values } }) => {
     const known = values.filter((value) => value !== null);
     const [low, high] = [Math.min(...known), Math.max(...known)];
     return {
       x: epoch,
-      y: values.map((value) => (rescale.checked && value !== null ? (value - low) / (high - low || 1) : value)),
+      y: values.map((value) => (state.rescale && value !== null ? (value - low) / (high - low || 1) : value)),
       describe: (at) => `${name} ${values[at]} at epoch ${rounded(epoch[at])}`,
     };
   });
-  plot(parent.querySelector(".plot"), traces, {
+  plot(parent, traces, {
     xaxis: { title: "epoch" },
-    yaxis: { title: name.replace("train/", "") + (rescale.checked ? ", rescaled to 0–1" : "") },
+    yaxis: { title: name.replace("train/", "") + (state.rescale ? ", rescaled to 0–1" : "") },
   });
+}
+
+function drawValidation(board) {
+  const shown = shownEntries(board);
+  const keys = unique(shown.flatMap(({ validation }) => Object.keys(validation))).filter(
+    (key) => key !== "epoch" && !/_(documents|std)$/.test(key),
+  );
+  const parent = section("validation", keys.length);
+  if (!parent) return;
+  const titleOf = (key) => report.scoreTitles[key] ?? key;
+  const initial = keys.includes(board.criterion) ? board.criterion : keys[0];
+  const key = choose(parent.querySelector("select"), keys.map((key) => [key, titleOf(key)]), initial);
+  const traces = curveTraces(shown.filter(({ validation }) => validation[key]), (entry) => {
+    const { epoch, [key]: values } = entry.validation;
+    return {
+      mode: "lines+markers",
+      x: epoch,
+      y: values,
+      connectgaps: true,
+      marker: { color: colourOf(entry), size: epoch.map((_, at) => (at < epoch.length - 1 ? 5 : 10)), opacity: 1 },
+      describe: (at) => `${titleOf(key)} ${rounded(values[at])} at epoch ${rounded(epoch[at])}`,
+    };
+  });
+  plot(parent, traces, { xaxis: { title: "epoch", rangemode: "tozero" }, yaxis: { title: titleOf(key) } });
 }
 
 function drawTime(board) {
   const time = board.metrics.find(({ key }) => key === "time/fit");
   const parent = section("time", time && qualities(board).length);
   if (!parent) return;
-  const metric = chooseMetric(parent, board, qualities(board), drawTime);
+  const metric = chooseMetric(parent, board, qualities(board));
   const entries = board.entries.filter(({ scores }) => scores[metric.key] && scores[time.key]);
   const seconds = (entry) => entry.scores[time.key].mean;
   const traces = byModel(entries).flatMap((rivals) =>
@@ -148,7 +180,7 @@ function drawTime(board) {
         }),
       ),
   );
-  plot(parent.querySelector(".plot"), traces, {
+  plot(parent, traces, {
     xaxis: { title: time.title, rangemode: "tozero", ...scaleFor(entries.map(seconds)) },
     yaxis: { title: metric.title },
   });
@@ -157,8 +189,8 @@ function drawTime(board) {
 function drawSweep(board) {
   const parent = section("sweep", board.swept.length && qualities(board).length);
   if (!parent) return;
-  const key = choose(parent.querySelector("select"), board.swept.map((key) => [key, key]), () => drawSweep(board));
-  const metric = chooseMetric(parent, board, qualities(board), drawSweep);
+  const key = choose(parent.querySelector("select"), board.swept.map((key) => [key, key]));
+  const metric = chooseMetric(parent, board, qualities(board));
   const entries = board.entries.filter(({ settings, scores }) => key in settings && scores[metric.key]);
   const texts = unique(entries.map(({ settings }) => settings[key]));
   const isNumeric = texts.every((text) => Number.isFinite(Number(text)));
@@ -178,7 +210,7 @@ function drawSweep(board) {
   });
   const scale = isNumeric ? scaleFor(texts.map(Number)) : {};
   const ticks = { tickmode: "array", tickvals: texts.map(place), ticktext: texts.map(literal) };
-  plot(parent.querySelector(".plot"), traces, {
+  plot(parent, traces, {
     xaxis: { title: key, ...scale, ...(isNumeric && texts.length > MAX_TICKS ? { tickformat: "~g" } : ticks) },
     yaxis: { title: metric.title },
   });

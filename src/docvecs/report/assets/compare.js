@@ -2,13 +2,13 @@
 
 const listItems = (lines) => lines.map((line) => element("li", {}, line));
 
-function drawEntries(board) {
-  const parts = [drawLeaderboard, drawSettings, drawWords];
-  for (const draw of [...parts, drawDifferences, drawPrecision, drawTime, drawSweep, drawTraining]) draw(board);
-}
+const PARTS = [
+  drawHeading, drawLeaderboard, drawSettings, drawWords, drawMaps,
+  drawDifferences, drawPrecision, drawTime, drawValidation, drawSweep, drawTraining,
+];
 
-function showBoard(board) {
-  tabs.forEach((tab, index) => (tab.ariaPressed = report.boards[index] === board));
+function drawHeading(board) {
+  tabs.forEach((tab, index) => (tab.ariaPressed = index === state.board));
   document.title = `${board.title} · docvecs compare`;
   find("#title").textContent = board.title;
   find("#counts").textContent = [
@@ -20,19 +20,23 @@ function showBoard(board) {
   find("#verdict").textContent = board.verdict;
   find("#notes").replaceChildren(...listItems([...board.notes, ...board.map.notes]));
   find("#every-label").hidden = !board.entries.some(({ outdone }) => outdone);
-  find("#every").onchange = () => drawEntries(board);
+  find("#every").checked = state.every;
   find("main").classList.toggle("crowded", byModel(board.entries).length > 6); // room for the legends
-  drawExports(board);
-  drawEntries(board);
-  drawMaps(board);
 }
 
-const tabs = report.boards.map((board) => element("button", { onclick: () => showBoard(board) }, board.title));
+const tabs = report.boards.map(({ title }, board) =>
+  element("button", { onclick: () => update({ board, document: null }) }, title),
+);
 find("#corpora").append(...tabs);
 find("#corpora").hidden = tabs.length < 2;
-find("#every").checked = report.every;
+find("#every").onchange = ({ target }) => update({ every: target.checked });
 find("#skipped").hidden = !report.skipped.length;
 find("#skipped summary").textContent = `${counted(report.skipped.length, "folder")} skipped`;
 find("#skipped ul").append(...listItems(report.skipped));
-addEventListener("scroll", () => (find("#tooltip").hidden = true));
-showBoard(report.boards[0]);
+start(
+  {
+    board: 0, every: report.every, sort: "rank", reversed: false, rescale: true,
+    menus: {}, zooms: {}, hidden: [], label: null, document: null, panel: 0,
+  },
+  () => PARTS.forEach((draw) => draw(report.boards[state.board])),
+);

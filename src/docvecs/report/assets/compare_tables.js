@@ -21,7 +21,7 @@ function leaderboardColumns(board, entries) {
     },
     ...board.metrics.flatMap((metric) => [
       scoreColumn(metric, entries, metric.key === board.criterion),
-      ...(entries.some((entry) => entry.differences[metric.key]) ? [differenceColumn(metric)] : []),
+      ...(entries.some((entry) => entry.differences[metric.key]) ? [differenceColumn(metric, board.entries[0])] : []),
     ]),
   ];
 }
@@ -38,19 +38,22 @@ function scoreColumn({ key, title, lower }, entries, isCriterion) {
   return { title, lower, value, cell, hint: `${lower ? "Lower" : "Higher"} is better` };
 }
 
-function differenceColumn({ key, title }) {
+function differenceColumn({ key, title, lower }, leader) {
   const cell = (entry) => {
     const { text: [mean, interval] = ["–"], clear } = entry.differences[key] ?? {};
     return element("td", { className: clear ? "" : "unclear" }, mean, small(interval));
   };
-  return { title: title.replace("test", "Δ"), value: (entry) => entry.differences[key]?.mean, cell };
+  const value = (entry) => (entry === leader ? 0 : entry.differences[key]?.mean);
+  return { title: title.replace(/^\w+/, "Δ"), lower, value, cell };
 }
 
-function drawLeaderboard(board, sortedBy = 0, reversed = false) {
+function drawLeaderboard(board) {
   const parent = find("#leaderboard");
   const entries = shownEntries(board);
   const columns = leaderboardColumns(board, entries);
-  const { value, lower = false } = columns[sortedBy];
+  const sortedBy = columns.find(({ title }) => title === state.sort) ?? columns[0];
+  const reversed = sortedBy.title === state.sort && state.reversed;
+  const { value, lower = false } = sortedBy;
   const ascending = lower !== reversed;
   const rows = [...entries].sort((first, second) => {
     const [a, b] = [value(first), value(second)];
@@ -59,27 +62,23 @@ function drawLeaderboard(board, sortedBy = 0, reversed = false) {
     return ascending ? order : -order;
   });
   const header = columns.map(({ title, hint = "" }, index) => {
-    const onclick = () => {
-      drawLeaderboard(board, index, index === sortedBy && !reversed);
-      parent.querySelectorAll("th button")[index].focus();
-    };
-    const ariaSort = index === sortedBy ? (ascending ? "ascending" : "descending") : null;
+    const onclick = () => update({ sort: title, reversed: title === sortedBy.title && !reversed });
+    const ariaSort = title === sortedBy.title ? (ascending ? "ascending" : "descending") : null;
     const [, split, name] = title.match(/^(val |test )?(.*)/);
-    return element("th", { ariaSort }, element("button", { onclick, title: hint }, small(split), name));
+    return element("th", { ariaSort }, element("button", { id: `sort-${index}`, onclick, title: hint }, small(split), name));
   });
   fillTable(parent, header, rows.map((entry) => element("tr", {}, ...columns.map(({ cell }) => cell(entry)))));
   parent.querySelector(".hint").textContent = board.caption;
+  drawExports(board, rows.map((entry) => entries.indexOf(entry)));
 }
 
-function drawExports(board) {
+/** `order` has the places of the rows on screen among the rows by rank. */
+function drawExports(board, order) {
   const button = ([suffix, title]) => {
-    const onclick = () => {
-      const text = board.exports[suffix][find("#every").checked ? "every" : "picked"];
-      const href = URL.createObjectURL(new Blob([text]));
-      element("a", { href, download: `leaderboard${suffix}` }).click();
-      URL.revokeObjectURL(href);
-    };
-    return element("button", { onclick, title: "Save this table" }, title);
+    const { head, rows, tail } = board.exports[suffix][state.every ? "every" : "picked"];
+    const text = () => [...head, ...order.map((at) => rows[at]), ...tail, ""].join("\n");
+    const onclick = () => download(fileName(board.title, "leaderboard") + suffix, text());
+    return element("button", { id: `save-${title}`, onclick, title: "Save this table" }, title);
   };
   const formats = { ".csv": "CSV", ".md": "Markdown", ".tex": "LaTeX" };
   find("#exports").replaceChildren(...Object.entries(formats).map(button));
@@ -105,9 +104,8 @@ function drawWords(board) {
   const parent = section("words", entries.length);
   if (!parent) return;
   const tablesOf = (entry) => unique(entry.words.map(([table]) => table));
-  const options = entries.map((entry, index) => [index, entry.name]);
-  const withTwoTables = Math.max(0, entries.findIndex((entry) => tablesOf(entry).length > 1));
-  const entry = entries[choose(parent.querySelector("select"), options, () => drawWords(board), withTwoTables)];
+  const initial = entries.find((entry) => tablesOf(entry).length > 1) ?? entries[0];
+  const entry = chooseEntry(parent.querySelector("select"), entries, initial);
   const neighbours = (table, word) => entry.words.find((row) => row[0] === table && row[1] === word)?.[2];
   const tables = tablesOf(entry);
   fillTable(
