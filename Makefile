@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
+# On Linux, PyPI's torch brings about 3 GB of CUDA. For that build: make GPU=1
+CPU_TORCH := $(if $(GPU),,$(filter Linux,$(shell uname)))
+
 .PHONY: all demo test lint bench pins
 
 all: .venv/installed
@@ -31,10 +34,17 @@ $(BIN)/python:
 		"docvecs needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/torch: constraints.txt | $(BIN)/python
+ifneq ($(CPU_TORCH),)
+	@$(INSTALL) --no-deps --retries 1 --timeout 10 --index-url https://download.pytorch.org/whl/cpu torch 2>/dev/null \
+		|| echo "PyTorch's own index cannot be reached, so torch comes from the usual one."
+endif
+	@touch $@
+
+.venv/installed: pyproject.toml .venv/torch
 	$(INSTALL) --editable .
 	@touch $@
 
-.venv/installed-%: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-%: pyproject.toml .venv/torch
 	$(INSTALL) --editable '.[$*]'
 	@touch $@ .venv/installed

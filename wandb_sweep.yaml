@@ -23,6 +23,7 @@ command:
   - ${program}
   - model=savae
   - data=20ng
+  - data.hold_out=true
   - test=false
   - logger.mode=online
   - ${args_no_hyphens}

@@ -27,9 +27,10 @@ sys.exit(bool(status))
 
 def runs(folder, *overrides):
     """The outcomes of `train.py -m` with these options. Finished runs are read back, and not repeated."""
-    grid = Grid("train", ["logger=none", *overrides, f"out={OUT / folder}"])
+    grid = Grid("train", ["logger=none", "validate_every=0", "data.hold_out=false", *overrides, f"out={OUT / folder}"])
     name = dict(override.split("=") for override in overrides if override.startswith(("model=", "model.init=")))
-    outcomes = Sweep(grid).run([name | point for point in grid.points(list(grid.axes))])
+    with Sweep(grid).opened() as sweep:
+        outcomes = sweep.run([name | point for point in grid.points(list(grid.axes))])
     if any(outcome.error for outcome in outcomes):
         sys.exit(1)
     return outcomes

@@ -41,11 +41,14 @@ class Validation(Callback):
         trainer.check_val_every_n_epoch, trainer.val_check_batch = None, steps
 
     def on_validation_epoch_end(self, trainer: Trainer, model: Any) -> None:
-        if trainer.sanity_checking or (self._is_quick and not self._has_time(model)):
+        if trainer.sanity_checking:
             return
-        started = time.perf_counter()
-        scores = self._scores(model)
-        self.seconds += time.perf_counter() - started
+        scores: dict[str, float] = {}
+        if trainer.is_global_zero and (not self._is_quick or self._has_time(model)):
+            started = time.perf_counter()
+            scores = self._scores(model)
+            self.seconds += time.perf_counter() - started
+        scores = trainer.strategy.broadcast(scores)  # so that all processes stop together
         for name in _monitors(trainer):
             if name.startswith("val/") and name not in scores and name not in trainer.callback_metrics:
                 raise DocvecsError(f"There is no {name} to monitor. This run has: {', '.join(scores) or 'no scores'}.")

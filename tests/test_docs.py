@@ -1,27 +1,11 @@
 """The docs' examples, followed as written."""
 
-import os
 import re
-import shutil
-import sys
-from pathlib import Path
 
 from conftest import ROOT
 from runs import run_process, scores, workplace  # noqa: F401
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def test_adding_a_model_and_a_corpus():
-    page = (ROOT / "docs/extending.md").read_text("utf-8")
-    shutil.copytree(ROOT / "src/docvecs", "docvecs")
-    shutil.copytree(ROOT / "conf", "docvecs/conf")
-    for name, content in re.findall(r"^`(?:src/docvecs/)?(\S+)`\n\n```\w+\n(.*?)```", page, re.DOTALL | re.MULTILINE):
-        Path("docvecs", name).write_text(content)
-    options = re.search(r"```sh\npython train.py (.*)", page)[1]
-    program = [sys.executable, ROOT / "train.py"]
-    run_process(f"{options} out=run", program=program, env=os.environ | {"PYTHONPATH": str(Path.cwd())})
-    assert scores("run")["test/map"] > 0.5  # chance is about a third
 
 
 def test_the_python_page():

@@ -1,10 +1,10 @@
 """The package as users get it: installed, away from the checkout."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
-import sysconfig
 import venv
 from pathlib import Path
 
@@ -40,7 +40,7 @@ def environment(tmp_path):
     """A new venv's variables. It borrows this venv's packages, but not the hook that finds the checkout."""
     venv.create(tmp_path / "venv", symlinks=True)
     (packages,) = tmp_path.glob("venv/lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (packages / "borrowed.pth").write_text(str(Path(pl.__file__).parent.parent))
     kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHONPATH", "GIT_"))}
     return kept | {"PATH": f"{tmp_path / 'venv/bin'}:{os.environ['PATH']}", "PIP_NO_CACHE_DIR": "1"}
 
@@ -53,10 +53,30 @@ def empty_folder_beside_install(source, environment):
     return folder
 
 
-def test_the_readmes_walk_through_works_from_a_wheel(source, environment):
+@pytest.fixture
+def folder(source, environment):
+    """An empty one, with docvecs installed from a wheel."""
     shell("python -m pip wheel --no-deps --no-index --no-build-isolation -w ../wheels .", source, environment)
     shell(f"{INSTALL} ../wheels/*.whl", source, environment)
-    folder = empty_folder_beside_install(source, environment)
+    return empty_folder_beside_install(source, environment)
+
+
+def test_it_is_extended_from_outside(folder, environment):
+    page = (ROOT / "docs/extending.md").read_text("utf-8")
+    for name, content in re.findall(r"^`(\S+)`\n\n```\w+\n(.*?)```", page, re.DOTALL | re.MULTILINE):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content)
+
+    printed = shell(re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1], folder, environment)
+
+    metrics = json.loads((folder / "run/metrics.json").read_text())
+    assert metrics["test/map"] > 0.5  # chance is about a third
+    assert metrics["test/spread"] > 0
+    assert "(1, 50)" in printed
+    assert "Import the module" in shell("docvecs words run socket 2>&1 || true", folder, environment)
+
+
+def test_the_readmes_walk_through_works_from_a_wheel(folder, environment):
     section = (ROOT / "README.md").read_text("utf-8").partition("## Your own documents\n")[2]
 
     printed = shell(re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1], folder, environment)

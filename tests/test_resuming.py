@@ -1,14 +1,14 @@
 """Stopping real processes, and going on."""
 
+import os
+import re
 import resource
-import shutil
 import signal
 import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from filelock import FileLock
 from planted import write_planted
 from runs import QUICK, command, finish, process, run_process, scores, vectors, wait_for, workplace  # noqa: F401
 
@@ -61,6 +61,10 @@ def test_a_signal_saves_first_and_exits_non_zero(command, number, model):
 def test_what_cannot_be_resumed_is_refused_and_kept(command):
     kill_after_a_checkpoint(f"train {LONG} checkpoint_seconds=0 out=run")
     assert "its own settings" in command("train resume=run model.dim=9", status=2).err
+    assert (
+        "data.path=train.csv. Leave out data.path=other.csv"
+        in command("train resume=run data.path=other.csv", status=2).err
+    )
     assert "resume=run" in command(f"train {LONG} out=run", status=2).err
     CHECKPOINT.write_bytes(CHECKPOINT.read_bytes()[:-100])
     assert "last.ckpt is damaged" in command("train resume=run", status=2).err
@@ -82,17 +86,18 @@ def test_a_full_disk_is_named_and_costs_no_work(command):
     for name in "metrics.json", "documents.parquet":
         Path("run", name).unlink()
     error = run_process("train resume=run", status=2, preexec_fn=fill_up).err
-    assert ".parquet: File too large. Make room" in error and "Traceback" not in error
+    assert re.search(r"run/\S+: File too large. Make room", error) and "Traceback" not in error
     assert not Path("run/metrics.json").exists()
 
 
-def test_a_run_that_is_killed_while_it_reads_goes_on_from_anywhere(command, monkeypatch, tmp_path):
-    monkeypatch.setenv("DOCVECS_CACHE", str(tmp_path / "cache"))
+def test_a_run_that_is_killed_while_it_reads_goes_on_from_anywhere(command, monkeypatch):
     command(f"train {QUICK} model=lsi out=alone")
-    (store,) = (path for path in Path("cache").glob("tokens-*") if path.is_dir())
-    shutil.rmtree(store)
-    with FileLock(f"{store}.lock"), process(f"train {QUICK} model=lsi out=run") as running:  # it waits for the cache
+    Path("elsewhere").mkdir()
+    Path("train.csv").rename("kept.csv")
+    os.mkfifo("train.csv")  # reading it waits
+    with process(f"train {QUICK} model=lsi out=run") as running:
         wait_for("run/run.json", running)
-    monkeypatch.chdir("cache")
+    Path("kept.csv").replace("train.csv")
+    monkeypatch.chdir("elsewhere")
     command("train resume=../run")
     assert_same_runs("../run", "../alone")

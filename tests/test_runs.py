@@ -27,7 +27,17 @@ def test_a_run_prints_only_its_own_messages_and_fills_its_folder():
         assert noise not in (result.out + result.err).lower()
     assert sorted(path.name for path in Path().iterdir()) == ["run", "test.csv", "train.csv"]
     assert {path.name for path in Path("run").iterdir()} - {".lock"} == {
-        *("config.yaml", "run.json", "metrics.json", "documents.parquet", "model", "tables", "plots", "wandb")
+        *(
+            "config.yaml",
+            "run.json",
+            "inputs.json",
+            "metrics.json",
+            "documents.parquet",
+            "model",
+            "tables",
+            "plots",
+            "wandb",
+        )
     }
     assert scores("run")["test/map"] > 0.8  # chance is 0.25
     documents = pl.read_parquet("run/documents.parquet")
@@ -58,8 +68,17 @@ def test_a_run_prints_only_its_own_messages_and_fills_its_folder():
         ("test=maybe", "test must be true or false"),
         ("checkpoint_seconds=often", "checkpoint_seconds must be a number"),
         ("callbacks.clusters.max_documents=many", "callbacks.clusters.max_documents must be"),
-        ("trainer.accelerator=abacus", "The trainer cannot start"),
-        ("+trainer.max_epochs=3", "The trainer cannot start"),
+        ("trainer.accelerator=abacus", "must be cpu or cuda"),
+        ("trainer.accelerator=mps", "must be cpu or cuda"),
+        ("+trainer.nothing=1", "The trainer cannot start"),
+        ("+trainer.fast_dev_run=true", "model.epochs"),
+        ("+trainer.limit_train_batches=2", "model.epochs"),
+        ("+trainer.gradient_clip_val=1", "model.clip"),
+        ("+trainer.precision=64", "trainer.precision must be"),
+        ("+trainer.accumulate_grad_batches=0", "must be a whole number"),
+        ("validate_every=often", "validate_every must be a number"),
+        ("model._target_=nowhere.Model", "PYTHONPATH"),
+        ("+trainer.max_epochs=3", "model.epochs"),
         ("logger=wandb logger.mode=onlin", "logger.mode must be one of"),
         ("data.path=absent.csv", "absent.csv"),
         ("model=mldv model.init=zeros", "model.init must be"),

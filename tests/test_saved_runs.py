@@ -1,5 +1,6 @@
 """Runs that an earlier release saved. Never write them again: they stand for users' folders."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,10 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from planted import write_planted
-from runs import command, scores, vectors, workplace  # noqa: F401
+from runs import command, jobs, scores, vectors, workplace  # noqa: F401
+
+from docvecs.runs.folder import RunFolder
+from docvecs.runs.identity import fingerprint_of
 
 # ruff: noqa: F811
 SAVED = sorted(path.parent for path in (ROOT / "tests" / "saved_runs").rglob("config.yaml"))
@@ -38,3 +42,16 @@ def test_one_that_stopped_after_its_fit_is_finished(command, saved):
         Path("run", name).unlink()
     command("train resume=run")
     np.testing.assert_allclose(vectors("run"), vectors(saved), atol=1e-5)
+
+
+def test_a_sweep_goes_on_and_compares_with_new_runs(command):
+    shutil.copytree(ROOT / "tests/saved_runs/v1_0.2.0/sweep", "sweep")
+    write_planted(Path("train.csv"), 40)
+    line = "train -m data=files data.path=train.csv data.tokenizer=unicode model.dim=4 logger=none out=sweep"
+    assert "2 skipped, 1 done" in command(f"{line} model=lsi,pv_dbow,mldv").out
+    assert len({fingerprint_of(RunFolder(Path("sweep", job))) for job in jobs("sweep")}) == 1
+
+
+def test_its_corpus_is_not_overwritten(command, saved):
+    Path("run/run.json").write_text(json.dumps(RunFolder(Path("run")).record | {"directory": str(Path.cwd())}))
+    assert "destroy an input" in command("compare run -o train.csv", status=2).err

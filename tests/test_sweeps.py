@@ -7,6 +7,7 @@ from pathlib import Path
 
 import joblib
 import numpy as np
+import polars as pl
 import pytest
 import yaml
 from planted import write_planted
@@ -23,7 +24,11 @@ from runs import (  # noqa: F401
     workplace,
 )
 
+import docvecs
 from docvecs.config.composing import build, choices, compose, plain
+from docvecs.config.quoting import quoted
+from docvecs.data import corpus
+from docvecs.runs.settings import flatten
 from docvecs.sweeps.grid import name_of
 
 # ruff: noqa: F811
@@ -35,14 +40,16 @@ def setting(folder, group, key):
 
 
 def test_a_sweep_tokenises_once_and_names_jobs_by_what_varies(command, monkeypatch):
-    monkeypatch.setenv("DOCVECS_CACHE", str(Path("cache").absolute()))
+    built, build_store = [], corpus.build_store
+    monkeypatch.setattr(corpus, "build_store", lambda *arguments: built.append(build_store(*arguments)))
     shown = command(f"train {QUICK} model=nvdm,mldv -m model.dim=4,6 model.epochs=1").out
     (sweep,) = Path("runs").iterdir()
     assert jobs(sweep) == ["dim-4_mldv", "dim-4_nvdm", "dim-6_mldv", "dim-6_nvdm"]
     assert vectors(sweep / "dim-6_nvdm").shape == (300, 6)
     assert f"{scores(sweep / 'dim-4_mldv')['test/map']:.4f}" in shown
-    assert len([path for path in Path("cache").glob("tokens-*") if path.is_dir()]) == 1
-    assert sorted(path.name for path in Path().iterdir()) == ["cache", "runs", "test.csv", "train.csv"]
+    assert len(built) == 1
+    assert sorted(path.name for path in sweep.iterdir()) == jobs(sweep)
+    assert sorted(path.name for path in Path().iterdir()) == ["runs", "test.csv", "train.csv"]
 
 
 @pytest.mark.parametrize(
@@ -172,3 +179,63 @@ def test_a_recipe_suits_every_model(recipe):
 def test_the_savae_papers_recipe_has_its_settings():
     model = compose(["experiment=savae_paper/20ng"]).model
     assert (model.name, model.tf_idf, model.context, model.eval_samples) == ("savae", False, 5, 20)
+
+
+@pytest.mark.parametrize(
+    ("options", "held_out"),
+    [
+        ("-m model=lsi seed=0,1", False),
+        ("-m model=lsi data.path=train.csv,test.csv", False),
+        ("-m model=lsi model.dim=4,5", True),
+        ("-m model=lsi data.max_words=50,60", True),
+        ("-m model=lsi model.dim=4,5 data.hold_out=false", False),
+        ("model=lsi model.dim=4,5 search=default search.trials=1", True),
+    ],
+)
+def test_scores_that_choose_come_from_documents_that_were_held_out(command, options, held_out):
+    command(f"train {QUICK} out=sweep {options}")
+    assert {setting(f"sweep/{job}", "data", "hold_out") for job in jobs("sweep")} == {held_out}
+
+
+def test_a_sweep_that_exists_keeps_its_hold_out(command):
+    command(f"{SWEEP} model=lsi seed=0,1")
+    assert "1 skipped, 1 done" in command(f"{SWEEP} model=lsi model.dim=8,4").out
+    assert {setting(f"sweep/{job}", "data", "hold_out") for job in jobs("sweep")} == {False}
+
+
+@pytest.mark.parametrize("recipe", choices("experiment"))
+def test_a_recipe_learns_from_everything(recipe):
+    assert compose([f"experiment={recipe}"]).data.hold_out is False
+
+
+def test_held_out_documents_have_no_part_in_the_model(command):
+    command(f"train {QUICK} model=lsi data.hold_out=true out=first")
+    held_out = pl.read_parquet("first/tables/val_map_by_document.parquet")["row"]
+    table = pl.read_csv("train.csv")
+    table.with_columns(table["text"].clone().scatter(held_out, "words of their own")).write_csv("train.csv")
+    command(f"train {QUICK} model=lsi data.hold_out=true out=changed")
+    command(f"train {QUICK} model=lsi out=all")
+    assert list(contents("first/model").values()) == list(contents("changed/model").values())
+    assert "own" in docvecs.load("all").words
+
+
+def test_a_job_is_known_wherever_its_code_lay(command):
+    command(f"{SWEEP} model=lsi seed=0,1")
+    for path in Path("sweep").glob("*/config.yaml"):
+        path.write_text(path.read_text().replace("docvecs.models.lsi.Lsi", "docvecs.elsewhere.Lsi"))
+    assert "2 skipped" in command(f"{SWEEP} model=lsi seed=0,1").out
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("logger.project=Müller", "Müller"),
+        ("logger.name=東京 2", "東京 2"),
+        ("callbacks.nearest_words.words=[Größe,size, 'é,è']", ["Größe", "size", "é,è"]),
+        ("data.text=[subject,Body (full), 2024]", ["subject", "Body (full)", "2024"]),
+        ("data.text='[a]'", "[a]"),
+        ("data.text=Größe [cm]", "Größe [cm]"),
+    ],
+)
+def test_values_work_as_typed(typed, value):
+    assert flatten(plain(compose(["data=files", quoted(typed, sweep=False)])))[typed.partition("=")[0]] == value

@@ -19,7 +19,7 @@ TRAIN = f"train {DATA} model.dim=8 callbacks.probe=null"
 
 
 def test_losses_metrics_and_tables_reach_the_file(command):
-    command(f"{TRAIN} model=savae model.epochs=4 out=run")
+    command(f"{TRAIN} model=savae model.epochs=4 logger.extras.log_text=true out=run")
     (logged,) = wandb_runs("run")
     assert (logged.run.display_name, logged.run.project, logged.exit_codes) == ("run", "docvecs", [0])
     assert {
@@ -36,8 +36,8 @@ def test_losses_metrics_and_tables_reach_the_file(command):
     assert logged.tables["nearest_words"].equals(pl.read_parquet("run/tables/nearest_words.parquet"))
     points = logged.tables["documents/map_table"]
     assert points["label"].to_list() == [f"topic{row % 4}" for row in range(300)]
-    assert points.columns == ["x", "y", "label", "split", "row"]
-    assert not [artifact for artifact in logged.artifacts if artifact.type == "model"]
+    assert points.columns == ["x", "y", "label", "split", "row", "id", "text"]
+    assert not logged.artifacts  # they are staged outside the run, by absolute paths
 
 
 def test_texts_ids_and_the_model_go_only_on_request(command):

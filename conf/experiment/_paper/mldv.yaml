@@ -4,3 +4,5 @@ callbacks:
   clusters: null
   halves: null
   perplexity: null
+data:
+  hold_out: false  # the paper learns from every training document

@@ -2,10 +2,11 @@
 
 import shlex
 import sys
-from contextlib import suppress
 from functools import partial
 
 from docvecs.cli.overrides import run_app
+from docvecs.config.composing import choices
+from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError, Interrupted
 from docvecs.report.summary import summary
 from docvecs.runs.folder import RunFolder
@@ -42,15 +43,12 @@ def _refuse_changes(arguments: list[str], config: Config) -> None:
 def many_runs(grid: Grid) -> None:
     sweep = Sweep(grid, "search" if "search" in grid.shared else "sweep")
     try:
-        with on_stop_signal(interrupt):
+        with on_stop_signal(interrupt), sweep.opened():
             succeeded = _search(sweep) if "search" in grid.shared else _sweep(sweep)
     except Interrupted:
         place = shlex.quote(f"out={sweep.path}")
         print(f"The sweep has stopped. To go on, give the same command with {place}", file=sys.stderr)
         raise
-    finally:
-        with suppress(OSError):
-            sweep.path.rmdir()  # only if it is empty
     if not succeeded:
         sys.exit(1)
 
@@ -78,5 +76,15 @@ def _search(sweep: Sweep) -> bool:
     return best is not None
 
 
+def _with_its_groups(arguments: list[str]) -> list[str]:
+    """A resumed run's options are those of its own model and corpus, and not of the default ones."""
+    typed = dict(argument.split("=", 1) for argument in arguments if "=" in argument)
+    if not (run := RunFolder(typed_path(typed.get("resume", "")))).has_begun or "resume" not in typed:
+        return arguments
+    saved = flatten(run.read("config.yaml"))
+    names = {group: saved.get(f"{group}.name") for group in ("model", "data") if group not in typed}
+    return [*(f"{group}={name}" for group, name in names.items() if name in choices(group)), *arguments]
+
+
 def main(arguments: list[str]) -> None:
-    run_app("train", arguments, partial(one_run, arguments), many_runs)
+    run_app("train", _with_its_groups(arguments), partial(one_run, arguments), many_runs)

@@ -1,23 +1,21 @@
 """From Hydra's configs to plain dictionaries, and from those to models and corpora."""
 
+import copy
 import difflib
 import re
 from collections.abc import Iterable
 from dataclasses import fields
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.utils import create_config_search_path
-from hydra.types import RunMode
 from hydra.utils import get_class
 from omegaconf import DictConfig, OmegaConf, open_dict
 
+from docvecs.config.hydra_adapter import Loader
 from docvecs.errors import DocvecsError
 from docvecs.runs.settings import Config
-
-CONFIG_PATH = "pkg://docvecs.conf"
 
 
 def plain(config: DictConfig) -> Config:
@@ -26,8 +24,7 @@ def plain(config: DictConfig) -> Config:
 
 def compose(overrides: Iterable[str], name: str = "train") -> DictConfig:
     """As `hydra.compose`, but without its global state, which the calling program may be using."""
-    loader = ConfigLoaderImpl(create_config_search_path(CONFIG_PATH))
-    config = loader.load_configuration(name, list(overrides), RunMode.RUN, from_shell=False)
+    config = Loader().load(name, overrides)
     with open_dict(config):
         del config["hydra"]
     return config
@@ -42,7 +39,12 @@ def choices(group: str) -> list[str]:
 
 def group_defaults(group: str, name: str) -> Config:
     """Empty for a model or a corpus that is not docvecs's own."""
-    return plain(compose([f"{group}={name}"]))[group] if name in choices(group) else {}
+    return copy.deepcopy(_defaults(group, name)) if name in choices(group) else {}
+
+
+@cache
+def _defaults(group: str, name: str) -> Config:
+    return OmegaConf.to_container(compose([f"{group}={name}"])[group], resolve=True)  # type: ignore[return-value]
 
 
 def over_defaults(group: str, saved: Config) -> Config:
@@ -66,7 +68,12 @@ def suggestion(wrong: str, options: Iterable[str]) -> str:
 def build(config: Config, group: str) -> Any:
     """The model or corpus that `config[group]` describes."""
     settings = dict(config[group])
-    target = get_class(settings.pop("_target_"))
+    try:
+        target = get_class(path := settings.pop("_target_"))
+    except ImportError as error:
+        raise DocvecsError(
+            f"{path} cannot be imported ({error.__cause__ or error}). Install it, or put its folder in PYTHONPATH."
+        ) from error
     known = [field.name for field in fields(target)]
     for key in settings.keys() - known:
         raise DocvecsError(f"{settings['name']} has no setting {group}.{key}. {suggestion(key, known)}")

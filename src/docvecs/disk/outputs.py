@@ -28,7 +28,7 @@ def check_output(path: Path, suffixes: Collection[str]) -> None:
 def output_draft(path: Path) -> Iterator[Path]:
     """Yield a path in a private, empty folder. The file there replaces `path`, with its mode, if the block succeeds."""
     try:
-        with naming_a_full_disk(path), _workspace(path.parent) as folder:
+        with naming_a_full_disk(path), workspace(path.parent) as folder:
             yield (draft := folder / "draft")
             if path.exists():
                 shutil.copymode(path, draft)
@@ -38,8 +38,8 @@ def output_draft(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _workspace(parent: Path) -> Iterator[Path]:
-    """Its lock ends with the process, so one that is not locked was left by a command that was killed."""
+def workspace(parent: Path) -> Iterator[Path]:
+    """A private, hidden folder for the length of the block. Those that killed commands left have no lock, and go."""
     for lock in parent.glob(f"{_PREFIX}*{_SUFFIX}/lock"):
         with suppress(OSError):  # it is in use, or another user's
             with FileLock(lock, timeout=0):

@@ -19,8 +19,7 @@ from docvecs.errors import DocvecsError, newer_format
 from docvecs.terminal.progress import log
 
 FORMAT_VERSION = 2
-SCRATCH = ".cache"
-_LOCK, _DRAFTS = ".lock", ".*.partial"
+_LOCK, _SCRATCH, _DRAFTS = ".lock", ".cache", ".*.partial"
 
 
 def dated(name: str) -> str:
@@ -94,7 +93,8 @@ class RunFolder:
         try:
             yield
         except Exception as error:
-            if not self.model.exists() and (isinstance(error, DocvecsError) or not self.checkpoint.exists()):
+            has_results = self.model.exists() or self.documents.exists()
+            if not has_results and (isinstance(error, DocvecsError) or not self.checkpoint.exists()):
                 for path in list(self.path.iterdir()):  # it was empty when it was claimed
                     remove(path)
                 with suppress(OSError):
@@ -105,9 +105,9 @@ class RunFolder:
     def scratch(self) -> Iterator[Path]:
         """Where a private corpus is tokenised, for as long as the run works on it."""
         try:
-            yield self.path / SCRATCH
+            yield self.path / _SCRATCH
         finally:
-            remove(self.path / SCRATCH)
+            remove(self.path / _SCRATCH)
 
     @property
     def is_vacant(self) -> bool:

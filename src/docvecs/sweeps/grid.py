@@ -5,17 +5,10 @@ from collections import Counter
 from itertools import product
 from pathlib import Path
 
-from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.utils import create_config_search_path
-from hydra.core.config_search_path import SearchPathQuery
-from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString
-from hydra.core.utils import setup_globals
-from hydra.types import RunMode
 from omegaconf import DictConfig, open_dict
 
-from docvecs.config.composing import CONFIG_PATH, plain
+from docvecs.config.composing import plain
+from docvecs.config.hydra_adapter import Loader, Option, prepare_for_sweeps
 from docvecs.config.mistakes import explained
 from docvecs.errors import DocvecsError
 from docvecs.runs.settings import Config
@@ -24,52 +17,39 @@ Point = dict[str, str]  # a value for each option that varies, in Hydra's gramma
 MAX_NAME_BYTES = 150
 
 
-def literal(text: str) -> str:
-    """The text as a value in Hydra's grammar, with nothing in it interpreted."""
-    return QuotedString(re.sub(r"(\\*)\$\{", r"\1\1\\${", text), Quote.single).with_quotes()
-
-
 class Grid:
     def __init__(self, name: str, arguments: list[str], config_dir: str | None = None) -> None:
-        version.setbase("1.3")
-        setup_globals()
-        search_path = create_config_search_path(CONFIG_PATH)
-        if config_dir:
-            search_path.prepend("command-line", f"file://{Path(config_dir).absolute()}", SearchPathQuery("schema"))
-        self.name, self.loader = name, ConfigLoaderImpl(search_path)
+        prepare_for_sweeps()
+        self.name, self.loader = name, Loader(config_dir)
         with explained(name, arguments):
-            typed = self._parse(arguments)
+            typed = self.loader.parse(arguments)
             # A model's or a corpus's settings may not exist until a recipe's own sweep has chosen it.
             self.shared_overrides = [
-                _as_text(override)
-                for override in typed.values()
-                if not override.key_or_group.startswith(("model.", "data.")) and not override.is_interval_sweep()
+                _as_text(option)
+                for key, option in typed.items()
+                if not key.lstrip("+~").startswith(("model.", "data.")) and not option.interval
             ]
             #: What the jobs have in common, with Hydra's own settings.
             self.shared = self.compose(self.shared_overrides)
             recipe = self.shared.hydra.sweeper.params or {}
-            overrides = self._parse([f"{key}={value}" for key, value in recipe.items()]) | typed
+            options = self.loader.parse([f"{key}={value}" for key, value in recipe.items()]) | typed
         #: The options with several values or a range, and those with one.
-        self.axes = {key: override for key, override in overrides.items() if override.is_sweep_override()}
-        self.fixed = [_as_text(override) for key, override in overrides.items() if key not in self.axes]
+        self.axes = {key: option for key, option in options.items() if option.varies}
+        self.fixed = [option.typed for option in options.values() if not option.varies]
         for key in self.axes:
             if key in ("out", "search") or key.startswith(("hydra", "search.")):
                 raise DocvecsError(f"{key} is shared by the whole sweep, and takes one value.")
 
-    def _parse(self, arguments: list[str]) -> dict[str, Override]:
-        overrides = OverridesParser.create(self.loader).parse_overrides(arguments)
-        return {override.get_key_element(): override for override in overrides}
-
     def compose(self, overrides: list[str]) -> DictConfig:
         with explained(self.name, overrides):
-            return self.loader.load_configuration(self.name, overrides, RunMode.RUN)
+            return self.loader.load(self.name, overrides, from_shell=True)
 
     def points(self, keys: list[str]) -> list[Point]:
         """Every combination of these axes' values."""
         for key in keys:
-            if self.axes[key].is_interval_sweep():
+            if self.axes[key].interval:
                 raise DocvecsError(f"{key} is a range. List its values, or search it with search=default.")
-        values = [list(self.axes[key].sweep_string_iterator()) for key in keys]
+        values = [self.axes[key].values or [] for key in keys]
         return [dict(zip(keys, combination, strict=True)) for combination in product(*values)]
 
     def config(self, point: Point) -> Config:
@@ -80,13 +60,11 @@ class Grid:
             return plain(config)
 
 
-def _as_text(override: Override) -> str:
+def _as_text(option: Option) -> str:
     """As it was typed, or with the first of several values."""
-    if not override.is_sweep_override():
-        return str(override.input_line)
-    for value in override.sweep_string_iterator():
-        return f"{override.get_key_element()}={value}"
-    raise DocvecsError(f"{override.input_line} gives no value.")
+    if option.values == []:
+        raise DocvecsError(f"{option.typed} gives no value.")
+    return f"{option.key}={option.values[0]}" if option.values else option.typed
 
 
 def name_of(point: Point) -> str:

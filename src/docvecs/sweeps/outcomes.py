@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from docvecs.errors import DocvecsError
 from docvecs.report.summary import number
 from docvecs.runs.folder import RunFolder
 from docvecs.terminal.tables import table
@@ -22,7 +23,8 @@ def sweep_summary(outcomes: list[Outcome], keys: Sequence[str] = ()) -> str:
     for outcome in outcomes:
         jobs.setdefault(outcome.folder.path.name, outcome)
     found = {key for outcome in outcomes for key in outcome.metrics}
-    usual = ["val/map", "test/map", "test/accuracy"] if "val/map" in found else ["val/halves", "test/halves"]
+    main = next((score for score in ("map", "ndcg_at_10") if f"val/{score}" in found), "halves")
+    usual = [f"val/{main}", f"test/{main}", "test/accuracy"]
     keys = [key for key in [*(keys or usual), "time/fit"] if key in found]
     rows = [
         [name, job.status, *(number(job.metrics.get(key)) for key in keys), job.error] for name, job in jobs.items()
@@ -30,3 +32,9 @@ def sweep_summary(outcomes: list[Outcome], keys: Sequence[str] = ()) -> str:
     counts = Counter(job.status for job in jobs.values())
     lines = table(["job", "status", *keys, ""], rows, right=range(2, 2 + len(keys)))
     return f"{lines}\nJobs: " + ", ".join(f"{count} {status}" for status, count in counts.items())
+
+
+def short(error: Exception) -> str:
+    if isinstance(error, DocvecsError):
+        return str(error)
+    return f"{type(error).__name__}: {error}".splitlines()[0]

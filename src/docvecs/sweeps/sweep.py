@@ -3,32 +3,31 @@
 The runs' folders are all the state there is. A job is known by its settings, and never by its name.
 """
 
-import json
 import os
-import sys
-import traceback
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import joblib
-from hydra._internal.callbacks import Callbacks
-from hydra.core.hydra_config import HydraConfig
-from hydra.core.plugins import Plugins
-from hydra.core.utils import env_override
-from hydra.types import HydraContext
 
-from docvecs.config.composing import build
 from docvecs.config.devices import is_distributed
+from docvecs.config.hydra_adapter import env_override
+from docvecs.config.quoting import literal
+from docvecs.disk.outputs import workspace
 from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
-from docvecs.runs.folder import SCRATCH, RunFolder, dated, numbered
+from docvecs.runs.folder import RunFolder, dated, numbered
 from docvecs.runs.settings import Config
-from docvecs.sweeps.grid import Grid, Point, literal, name_of
-from docvecs.sweeps.outcomes import Outcome
+from docvecs.sweeps.grid import Grid, Point, name_of
+from docvecs.sweeps.jobs import identity, run_job, run_numbered, saved_settings
+from docvecs.sweeps.outcomes import Outcome, short
 
-_SETTINGS = ("model", "data", "seed", "test", "callbacks", "trainer")  # all that can change a result
+_NO_CHOICE = re.compile(
+    r"\+*(seed|model\.seed|data|data\.(test_)?path|logger.*|callbacks.*)"
+)  # what nobody picks by score
 
 
 class Sweep:
@@ -40,15 +39,31 @@ class Sweep:
         if self.path.is_file() or RunFolder(self.path).has_begun:
             raise DocvecsError(f"{self.path} exists already, and is not a sweep. Choose another out=.")
         self._folders: dict[str, Path] = {}
-        for config in sorted(self.path.glob("*/config.yaml")):
+        held_out = set()
+        for run in (RunFolder(config.parent) for config in sorted(self.path.glob("*/config.yaml"))):
             with suppress(DocvecsError):  # a damaged run is left alone
-                self._folders.setdefault(_settings(RunFolder(config.parent).read(config.name)), config.parent)
+                self._folders.setdefault(identity(saved := saved_settings(run)), run.path)
+                held_out.add(bool(saved["data"].get("hold_out")))
+        # Scores that choose must come from documents that the fit has not seen. Old and new jobs must compare.
+        chooses = kind == "search" or not all(map(_NO_CHOICE.fullmatch, grid.axes))
+        self._holds_out = held_out.pop() if len(held_out) == 1 else chooses
+
+    @contextmanager
+    def opened(self) -> Iterator[Self]:
+        """Its jobs share a folder in which a private corpus is tokenised once. That goes when the block ends."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            with workspace(self.path) as self._scratch:
+                yield self
+        finally:
+            with suppress(OSError):
+                self.path.rmdir()  # only if it is empty
 
     def run(self, points: list[Point], **changes: Any) -> list[Outcome]:
         """An outcome for each point. Every config is composed before the first job starts."""
         configs = [self._place(point, self.grid.config(point) | changes) for point in points]
         jobs = {config["out"]: config for config in configs}
-        outcomes = {out: run_job(job) for out, job in jobs.items() if RunFolder(Path(out)).is_finished}
+        outcomes = {out: run_job(job, self._scratch) for out, job in jobs.items() if RunFolder(Path(out)).is_finished}
         if waiting := [job for out, job in jobs.items() if out not in outcomes]:
             launched = self._launch(waiting, len(jobs))
             outcomes |= {job["out"]: outcome for job, outcome in zip(waiting, launched, strict=True)}
@@ -61,7 +76,9 @@ class Sweep:
                 "A sweep's jobs cannot each be distributed. Use trainer=cpu or trainer=gpu, and run jobs "
                 "side by side with hydra/launcher=joblib or hydra/launcher=submitit_slurm."
             )
-        if (settings := _settings(config)) not in self._folders:
+        if config["data"].get("hold_out") is None:
+            config["data"]["hold_out"] = self._holds_out
+        if (settings := identity(config)) not in self._folders:
             taken = {path.name.casefold() for path in self._folders.values()}
             self._folders[settings] = next(
                 path
@@ -81,36 +98,12 @@ class Sweep:
             launcher.n_jobs = min(joblib.effective_n_jobs(launcher.n_jobs), total)
             threads = max(joblib.cpu_count() // launcher.n_jobs, 1)  # joblib gives torch the same
             environment["POLARS_MAX_THREADS"] = os.environ.get("POLARS_MAX_THREADS", str(threads))
-        context = HydraContext(self.grid.loader, Callbacks(master))
-        try:
-            with env_override(environment):
-                plugin = Plugins.instance().instantiate_launcher(context, partial(_run_numbered, jobs), master)
-                return [job.return_value for job in plugin.launch([[]] * len(jobs), initial_job_idx=0)]
-        except Exception as error:  # a job's process died, or the cluster refused the jobs
-            return [_salvage(RunFolder(Path(job["out"])), error) for job in jobs]
-
-
-def run_job(config: Config) -> Outcome:
-    """Start, resume or skip, by what is in the job's folder now: a cluster may run a job more than once."""
-    from docvecs.training.train import check_documents, train  # late, as the launching process may need no torch
-
-    folder = RunFolder(Path(config["out"]))
-    scratch = folder.path.parent / SCRATCH
-    status = "skipped" if folder.is_finished else "resumed" if folder.has_begun else "done"
-    try:
-        if status != "done":
-            if _settings(RunFolder.open(folder.path).read("config.yaml")) != _settings(config):
-                raise DocvecsError(f"Another run has taken {folder.path}. Start the sweep again.")
-            (corpus := build(config, "data")).open(scratch)
-            check_documents(corpus, folder)
-            config = config | {"resume": config["out"]}
-        metrics = folder.read("metrics.json") if status == "skipped" else train(config, scratch)[1]
-    except Exception as error:
-        if not isinstance(error, DocvecsError | OSError):
-            traceback.print_exc()
-        print(f"{folder.path.name} failed: {_short(error)}", file=sys.stderr)
-        return Outcome(folder, "failed", error=_short(error))
-    return Outcome(folder, status, metrics)
+        with env_override(environment):
+            ends = self.grid.loader.launch(master, partial(run_numbered, jobs, self._scratch), len(jobs))
+        return [
+            _salvage(RunFolder(Path(job["out"])), end) if isinstance(end, Exception) else end
+            for job, end in zip(jobs, ends, strict=True)
+        ]
 
 
 def _new_folder(stem: Path) -> Path:
@@ -122,24 +115,7 @@ def _new_folder(stem: Path) -> Path:
     return path
 
 
-def _run_numbered(jobs: list[Config], _: object) -> Outcome:
-    number = HydraConfig.get().job.num
-    place = f"[{number + 1}/{len(jobs)}] " if len(jobs) > 1 else ""
-    print(f"{place}{Path(jobs[number]['out']).name}", file=sys.stderr)
-    return run_job(jobs[number])
-
-
 def _salvage(folder: RunFolder, error: Exception) -> Outcome:
     if folder.is_finished:
         return Outcome(folder, "done", folder.read("metrics.json"))
-    return Outcome(folder, "failed", error=f"The launcher stopped. {_short(error)}")
-
-
-def _settings(config: Config) -> str:
-    return json.dumps({key: config.get(key) for key in _SETTINGS}, sort_keys=True, default=str)
-
-
-def _short(error: Exception) -> str:
-    if isinstance(error, DocvecsError):
-        return str(error)
-    return f"{type(error).__name__}: {error}".splitlines()[0]
+    return Outcome(folder, "failed", error=f"Its process was lost. {short(error)}")

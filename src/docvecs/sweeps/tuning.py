@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import optuna
-from hydra.core.override_parser.types import IntervalSweep, Override
 
 from docvecs.config.checks import check_settings
+from docvecs.config.hydra_adapter import Option
 from docvecs.errors import DocvecsError
 from docvecs.sweeps.grid import Point
 from docvecs.sweeps.outcomes import Outcome
@@ -87,14 +87,12 @@ class Search:
         return fmean(outcome.metrics[self.metric] for outcome in outcomes)
 
 
-def _suggest(trial: optuna.Trial, key: str, axis: Override) -> str:
-    interval = axis.value()
-    if not isinstance(interval, IntervalSweep):
-        return trial.suggest_categorical(key, list(axis.sweep_string_iterator()))
-    low, high, on_log_scale = interval.start, interval.end, "log" in interval.tags
-    assert low is not None and high is not None  # Hydra's grammar demands both
+def _suggest(trial: optuna.Trial, key: str, axis: Option) -> str:
+    if not axis.interval:
+        return trial.suggest_categorical(key, axis.values or [])
+    (low, high), on_log_scale = axis.interval, axis.on_log_scale
     if low > high or (on_log_scale and low <= 0):
-        raise DocvecsError(f"{axis.input_line} must go from low to high, and stay above 0 on a log scale.")
+        raise DocvecsError(f"{axis.typed} must go from low to high, and stay above 0 on a log scale.")
     if isinstance(low, int) and isinstance(high, int):
         return str(trial.suggest_int(key, low, high, log=on_log_scale))
     rounded = float(f"{trial.suggest_float(key, low, high, log=on_log_scale):.{DIGITS}g}")  # for names and recipes

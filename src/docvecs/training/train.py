@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shlex
 import time
 from contextlib import ExitStack, suppress
@@ -12,7 +13,6 @@ from typing import Any
 
 import polars as pl
 import torch
-from hydra.core.utils import env_override
 from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
 from pytorch_lightning.loggers import Logger
 from pytorch_lightning.utilities import rank_zero_only
@@ -23,8 +23,10 @@ from docvecs.callbacks.loss_log import LossLog
 from docvecs.callbacks.validation import Validation
 from docvecs.config.composing import build, over_defaults
 from docvecs.config.devices import is_distributed
+from docvecs.config.hydra_adapter import env_override
 from docvecs.data.corpus import Corpus
 from docvecs.disk.atomic import atomic
+from docvecs.disk.digests import file_digest
 from docvecs.disk.privacy import as_private_as
 from docvecs.encoders.base import arrays_of
 from docvecs.errors import DocvecsError, Interrupted
@@ -44,6 +46,7 @@ from docvecs.training.fit import Loop, fit
 from docvecs.training.score import conclude, encode_corpus, evaluations, logged, make_callbacks, score
 from docvecs.training.trainer import check_trainer
 
+_PATH = re.compile(".*path|source|start|teacher")  # the settings that may name a file
 _SCRATCH = "DOCVECS_SHARED_SCRATCH"  # tells the processes that Lightning starts where the corpus is tokenised
 
 
@@ -86,14 +89,15 @@ def check_documents(corpus: Corpus, folder: RunFolder) -> None:
 
 
 def _saved_config(folder: RunFolder) -> Config:
-    """With the documents' paths found again, if the run began in another working directory."""
+    """With its files' paths found again, if the run began in another working directory."""
     config, began_in = folder.read("config.yaml"), Path(folder.record.get("directory", "."))
     if "model" not in config:
         raise DocvecsError(f"{folder.path} holds an evaluation. Give the folder of a training run.")
     config |= {group: over_defaults(group, config[group]) for group in ("model", "data")}
-    for key in ("path", "test_path"):
-        if (path := config["data"].get(key)) and began_in != Path.cwd() and (began_in / str(path)).exists():
-            config["data"][key] = str(began_in / str(path))
+    for settings in config["model"], config["data"]:
+        for key in filter(_PATH.fullmatch, settings):
+            if settings[key] and began_in != Path.cwd() and (path := began_in / str(settings[key])).exists():
+                settings[key] = str(path)
     return config
 
 
@@ -180,7 +184,8 @@ class _Run:
             **self.corpus.record(),
         }
         if not folder.checkpoint.exists() and not folder.model.exists():
-            folder.write("inputs.json", self.corpus.digests)
+            started_from = {str(path.absolute()): file_digest(path) for path in self.model.sources if path.is_file()}
+            folder.write("inputs.json", self.corpus.digests | started_from)
             folder.write("run.json", folder.record | record | {"directory": folder.record.get("directory", ".")})
         elif (release := folder.record.get("docvecs")) != record["docvecs"] and not folder.model.exists():
             raise DocvecsError(

@@ -1,0 +1,63 @@
+"""One job of a sweep: what it is known by, and running it."""
+
+import json
+import sys
+import traceback
+from pathlib import Path
+
+from docvecs.config.composing import build, group_defaults, over_defaults
+from docvecs.errors import DocvecsError
+from docvecs.runs.folder import RunFolder
+from docvecs.runs.settings import Config
+from docvecs.sweeps.outcomes import Outcome, short
+
+_SETTINGS = ("seed", "test", "callbacks", "trainer", "validate_every")  # with the model's and the corpus's
+
+
+def identity(config: Config) -> str:
+    """All that can change a result. A model and a corpus count by their names, and not by where their code lies."""
+    model, data = (
+        {key: value for key, value in config[group].items() if key != "_target_"} for group in ("model", "data")
+    )
+    settings = {key: config.get(key) for key in _SETTINGS}
+    return json.dumps([model, data | {"hold_out": bool(data.get("hold_out"))}, settings], sort_keys=True, default=str)
+
+
+def saved_settings(run: RunFolder) -> Config:
+    """As this release would have them, so that a job is still known when a model or a score is added to."""
+    config = run.read("config.yaml")
+    try:
+        config |= {group: over_defaults(group, config[group]) for group in ("model", "data")}
+    except (KeyError, TypeError) as error:
+        raise DocvecsError(f"{run.path} is no training run.") from error
+    if run.record.get("format_version") == 1 and config.get("callbacks"):
+        config["callbacks"] = group_defaults("callbacks", "default") | config["callbacks"]
+    return config
+
+
+def run_job(config: Config, scratch: Path) -> Outcome:
+    """Start, resume or skip, by what is in the job's folder now: a cluster may run a job more than once."""
+    from docvecs.training.train import check_documents, train  # late, as the launching process may need no torch
+
+    folder = RunFolder(Path(config["out"]))
+    status = "skipped" if folder.is_finished else "resumed" if folder.has_begun else "done"
+    try:
+        if status != "done":
+            if identity(saved_settings(RunFolder.open(folder.path))) != identity(config):
+                raise DocvecsError(f"Another run has taken {folder.path}. Start the sweep again.")
+            (corpus := build(config, "data")).open(scratch)
+            check_documents(corpus, folder)
+            config = config | {"resume": config["out"]}
+        metrics = folder.read("metrics.json") if status == "skipped" else train(config, scratch)[1]
+    except Exception as error:
+        if not isinstance(error, DocvecsError | OSError):
+            traceback.print_exc()
+        print(f"{folder.path.name} failed: {short(error)}", file=sys.stderr)
+        return Outcome(folder, "failed", error=short(error))
+    return Outcome(folder, status, metrics)
+
+
+def run_numbered(jobs: list[Config], scratch: Path, number: int) -> Outcome:
+    place = f"[{number + 1}/{len(jobs)}] " if len(jobs) > 1 else ""
+    print(f"{place}{Path(jobs[number]['out']).name}", file=sys.stderr)
+    return run_job(jobs[number], scratch)
