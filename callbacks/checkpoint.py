@@ -48,7 +48,7 @@ class Checkpoint(Callback):
 
     def on_train_batch_start(self, trainer: Trainer, model: Any, batch: Any, batch_idx: int) -> None:
         if trainer.fit_loop.restarting:  # or a scheduler that follows a score would miss the end of this epoch
-            trainer.fit_loop.restarting = False
+            trainer.fit_loop.on_iteration_done()
         if batch_idx % trainer.accumulate_grad_batches:  # a checkpoint holds no gradients
             return
         agree = trainer.strategy.reduce_boolean_decision

@@ -124,7 +124,8 @@ def test_what_is_not_texts_is_refused(fitted, texts, cause):
 
 @pytest.mark.parametrize("form", [list, pl.Series])
 def test_the_limit_on_a_documents_size(fitted, form, monkeypatch):
-    monkeypatch.setattr("docvecs.text.inputs.MAX_DOCUMENT_CHARACTERS", 100)
+    for module in "strings", "text.inputs":
+        monkeypatch.setattr(f"docvecs.{module}.MAX_DOCUMENT_CHARACTERS", 100)
     assert fitted.transform(form(["common1 " + "é" * 92])).any()
     for call in fitted.transform, DocVectorizer().fit:
         with pytest.raises(DocvecsError, match="Text 1 is longer than the limit of 100 "):

@@ -126,7 +126,7 @@ def test_tensorboard_gets_curves_and_the_learning_rate(command):
     (folder,) = {path.parent for path in Path("run").rglob("events.*")}
     events = EventAccumulator(str(folder)).Reload()
     assert [event.step for event in events.Scalars("val/map")] == [3, 6, 6]
-    assert len(events.Scalars("lr-AdamWithRows")) == 6
+    assert {event.step for event in events.Scalars("lr-AdamWithRows")} == set(range(6))
 
 
 @pytest.mark.parametrize(

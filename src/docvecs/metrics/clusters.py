@@ -17,7 +17,7 @@ class Clusters(Metric):
     labels: list[Tensor]
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(sync_on_compute=False)
         self.add_state("vectors", [], "cat")
         self.add_state("labels", [], "cat")
 

@@ -15,7 +15,7 @@ class Perplexity(Metric):
     sums: Tensor  # of log-likelihoods for each token, documents, log-likelihoods, tokens
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(sync_on_compute=False)
         self.add_state("sums", torch.zeros(4, dtype=torch.float64), "sum")
 
     def update(self, log_likelihoods: Tensor, lengths: Tensor) -> None:

@@ -29,7 +29,7 @@ class Probe(Metric):
     right: list[Tensor]
 
     def __init__(self, vectors: Tensor, labels: Rows) -> None:
-        super().__init__()
+        super().__init__(sync_on_compute=False)
         self.add_state("right", [], "cat")
         self.classes, columns = np.unique(labels.ids, return_inverse=True)
         shares = replace(labels, ids=columns).normalised()  # a document counts once in all

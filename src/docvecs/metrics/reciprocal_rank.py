@@ -15,7 +15,7 @@ class ReciprocalRank(Metric):
     targets: list[Tensor]
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(sync_on_compute=False)
         self.add_state("queries", [], "cat")
         self.add_state("targets", [], "cat")
 

@@ -29,7 +29,7 @@ class Retrieval(Metric):
     curve_sum: Tensor
 
     def __init__(self, gallery: Tensor, labels: Rows) -> None:
-        super().__init__()
+        super().__init__(sync_on_compute=False)
         self.gallery = normalize(gallery)
         self.label_counts = labels.lengths.astype(np.int32)
         self.possible_counts = np.arange(self.label_counts.max() + 1)

@@ -73,5 +73,5 @@ def test_every_space_fits_its_models_and_a_typed_value_leaves_it():
         assert grid.config(dict.fromkeys(grid.axes, "1"))["search"]["metric"] == "val/map"
     grid = Grid("train", ["search=gradient", "model.lr=0.1"])
     assert set(grid.axes) == {"model.batch_size", "model.epochs"}
-    epochs = grid.axes["model.epochs"].value()
-    assert (type(epochs.start), epochs.tags) == (int, {"log"})
+    epochs = grid.axes["model.epochs"]
+    assert (type(epochs.interval[0]), epochs.on_log_scale) == (int, True)
