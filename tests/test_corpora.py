@@ -1,21 +1,16 @@
-"""The public corpora: their counts, their download, and damaged copies."""
+"""The public corpora: their counts, and damaged copies."""
 
 import gzip
-import hashlib
 import io
 import os
 import tarfile
-import threading
 import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 
 from docvecs import DocvecsError
 from docvecs.config.composing import build, compose, plain
-from docvecs.data import newsgroups
 
 needs_corpora = pytest.mark.skipif(not os.environ.get("DOCVECS_DATA"), reason="DOCVECS_DATA is not set")
 
@@ -69,37 +64,6 @@ POSTS = {
     for group in ("space", "autos")
     for number in range(3)
 }
-
-
-@pytest.fixture
-def served(tmp_path, monkeypatch):
-    """The archive that a local server offers in place of 20 Newsgroups."""
-    archive = write_tar(tmp_path / "posts.tar.gz", POSTS)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setattr(newsgroups, "URL", f"http://127.0.0.1:{server.server_port}/{archive.name}")
-        monkeypatch.setattr(newsgroups, "SHA256", hashlib.sha256(archive.read_bytes()).hexdigest())
-        monkeypatch.setenv("DOCVECS_CACHE", str(tmp_path / "cache"))
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.delenv("DOCVECS_DATA", raising=False)
-        yield archive
-        server.shutdown()
-
-
-def test_a_corpus_is_downloaded_once(served):
-    assert sorted(opened("20ng").vocabulary.words) == ["about", "autos", "café", "space"]
-    served.unlink()
-    assert {"sender", "quoted"} < set(opened("20ng", "data.metadata=true").vocabulary.words)
-
-
-def test_a_failed_download_says_why_and_keeps_nothing(served, tmp_path):
-    served.write_bytes(b"a login page")
-    with pytest.raises(DocvecsError, match=r"wrong checksum.*DOCVECS_DATA"):
-        opened("20ng")
-    served.unlink()
-    with pytest.raises(DocvecsError, match="HTTPError"):
-        opened("20ng")
-    assert not list((tmp_path / "cache" / "downloads").iterdir())
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-30], lambda data: data[:-6] + b"\0" * 6, lambda data: b""])

@@ -4,15 +4,19 @@ import lzma
 import os
 import sys
 import tarfile
+import time
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import pooch
+from requests import RequestException
 
 from docvecs.data.cache import cache_root
 from docvecs.errors import DocvecsError
+
+PAUSES = (0, 2, 5)  # seconds before each round of tries
 
 
 def find_local(*names: str) -> Path | None:
@@ -25,22 +29,33 @@ def find_local(*names: str) -> Path | None:
     return next((path for name in names if (path := Path(folder).expanduser() / name).exists()), None)
 
 
-def fetch(name: str, url: str, sha256: str) -> Path:
+def fetch(name: str, url: str, sha256: str, mirrors: Sequence[str] = ()) -> Path:
     """The file from `DOCVECS_DATA`, where a .tar.gz may be repacked as .tar.xz, or else downloaded once."""
     if local := find_local(name, name.replace(".tar.gz", ".tar.xz")):
         return local
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty())
-    try:
-        return Path(pooch.retrieve(url, sha256, name, cache_root() / "downloads", downloader=downloader))
-    except ValueError as error:
-        cause, original = "what arrived has the wrong checksum", Exception(error)
-    except OSError as error:
-        cause, original = type(error).__name__, error
+    downloader, folder = pooch.HTTPDownloader(progressbar=sys.stderr.isatty()), cache_root() / "downloads"
+    causes = {}
+    for pause in PAUSES:
+        time.sleep(pause)
+        for source in url, *mirrors:
+            try:
+                return Path(pooch.retrieve(source, sha256, name, folder, downloader=downloader))
+            except RequestException as error:
+                response = error.response
+                causes[source] = (
+                    type(error).__name__ if response is None else f"{response.status_code} {response.reason}"
+                )
+            except ValueError:
+                causes[source] = "what arrived has the wrong checksum"
+            except OSError as error:
+                raise DocvecsError(
+                    f"Cannot keep {name} in {folder}. Set DOCVECS_CACHE to a folder with room, which you may write."
+                ) from error
+    tried = " or ".join(f"{source} ({cause})" for source, cause in causes.items())
     raise DocvecsError(
-        f"Could not download {url} ({cause}). Try again, or save it as {name} in a folder and "
-        "set DOCVECS_DATA to that folder."
-    ) from original
+        f"Could not download {tried}. Try again, or save it as {name} in a folder and set DOCVECS_DATA to that folder."
+    )
 
 
 def damaged(path: Path, cause: object) -> DocvecsError:

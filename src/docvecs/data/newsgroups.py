@@ -17,12 +17,16 @@ from docvecs.data.archives import fetch, tar_files
 from docvecs.data.corpus import Corpus, Record, frames
 
 URL = "https://ndownloader.figshare.com/files/5975967"
+MIRRORS = [
+    "https://people.csail.mit.edu/jrennie/20Newsgroups/20news-bydate.tar.gz",
+    "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz",  # the checksum makes plain HTTP safe
+]
 SHA256 = "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610"
 _POST = re.compile(r"20news-bydate-(train|test)/([^/]+)/(\d+)$")
 
 
 def archive() -> Path:
-    return fetch("20news-bydate.tar.gz", URL, SHA256)
+    return fetch("20news-bydate.tar.gz", URL, SHA256, MIRRORS)
 
 
 def posts() -> list[Record]:
