@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from docvecs.callbacks.evaluation import Evaluation, Results, Scored, at_most
+from docvecs.callbacks.evaluation import Evaluation, Results, Scored
 from docvecs.metrics.clusters import Clusters
 
 
@@ -15,7 +15,7 @@ class ClusterEvaluation(Evaluation):
     def evaluate(self, scored: Scored) -> Results:
         # The SAVAE paper does not say which split it scores, so the training split is scored too.
         for split, rows, _ in [("train", scored.train_rows, None), *scored.splits()]:
-            vectors, labels = scored.vectors_and_labels(at_most(scored.labelled(rows), self.max_documents))
+            vectors, labels = scored.vectors_and_classes(scored.classified(rows, self.max_documents))
             if len(np.unique(labels.ids)) > 1:
                 metric = Clusters()
                 metric.update(vectors, labels)

@@ -30,6 +30,7 @@ class Scored:
     train_rows: np.ndarray  # with the validation part
     val_rows: np.ndarray
     test_rows: np.ndarray
+    with_test: bool = False  # whether test queries are scored too
 
     @classmethod
     def of(
@@ -54,6 +55,13 @@ class Scored:
     def vectors_and_labels(self, rows: np.ndarray) -> tuple[Tensor, Rows]:
         return torch.from_numpy(self.vectors[rows]), self.corpus.labels.take(rows)
 
+    def classified(self, rows: np.ndarray, limit: int | None) -> np.ndarray:
+        """At most so many of these rows that have one of the corpus's `classes`."""
+        return at_most(rows[self.corpus.classes.lengths[rows] > 0], limit)
+
+    def vectors_and_classes(self, rows: np.ndarray) -> tuple[Tensor, Rows]:
+        return torch.from_numpy(self.vectors[rows]), self.corpus.classes.take(rows)
+
 
 class Evaluation(Callback):
     """Runs after the fit, and at each validation during it."""
@@ -77,3 +85,15 @@ class Evaluation(Callback):
 def at_most(rows: np.ndarray, limit: int | None) -> np.ndarray:
     """The same random sample in every run."""
     return np.sort(np.random.default_rng(0).permutation(rows)[:limit])
+
+
+def are_classes(labels: Rows) -> bool:
+    """Where most labels occur once, they are more like ids, and there is nothing to sort documents into."""
+    return 1 < len(np.unique(labels.ids)) <= len(labels.ids) / 2
+
+
+def with_each(name: str, rows: np.ndarray, scores: Tensor) -> Results:
+    """A mean score, and the table of its parts, from which `compare` tells a lead from noise."""
+    scores = scores.reshape(-1).double()
+    yield name, scores.mean()
+    yield f"{name}_by_document", pl.DataFrame({"row": rows, "score": scores.numpy()})

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-import polars as pl
-
-from docvecs.callbacks.evaluation import Evaluation, Results, Scored, at_most
+from docvecs.callbacks.evaluation import Evaluation, Results, Scored, are_classes, with_each
 from docvecs.metrics.probe import Probe
 
 
@@ -14,17 +11,12 @@ class ProbeEvaluation(Evaluation):
     max_documents: int | None
 
     def evaluate(self, scored: Scored) -> Results:
-        training = at_most(scored.labelled(scored.train_rows), self.max_documents)
-        vectors, labels = scored.vectors_and_labels(training)
-        # Where most labels occur once, they are more like ids, and a classifier of them is vast and useless.
-        if not 1 < len(np.unique(labels.ids)) <= len(labels.ids) / 2:
+        vectors, labels = scored.vectors_and_classes(scored.classified(scored.train_rows, self.max_documents))
+        if not are_classes(labels):
             return
         metric = Probe(vectors, labels)
         yield "val/accuracy", metric.cross_validated
         yield "probe/c", metric.c
-        if len(rows := scored.labelled(scored.test_rows)):
-            metric.update(*scored.vectors_and_labels(rows))
-            scores = metric.compute()
-            yield "test/accuracy", scores["accuracy"]
-            right = scores["right"].reshape(-1).double().numpy()
-            yield "test/accuracy_by_document", pl.DataFrame({"row": rows, "score": right})
+        if len(rows := scored.classified(scored.test_rows, self.max_documents)):
+            metric.update(*scored.vectors_and_classes(rows))
+            yield from with_each("test/accuracy", rows, metric.compute()["right"])

@@ -17,8 +17,9 @@ from sklearn.pipeline import Pipeline
 
 import docvecs
 from docvecs import DocvecsError, DocVectorizer
-from docvecs.config.composing import choices, compose, plain
+from docvecs.config.composing import compose, plain
 from docvecs.models.base import GradientModel
+from docvecs.models.outside import models_that_learn
 from docvecs.runs.settings import flatten
 from docvecs.training.train import train
 
@@ -53,7 +54,7 @@ def test_a_grid_search_over_models_and_their_settings():
     assert search.best_score_ > 0.95 > 0.5 > search.cv_results_["mean_test_score"][0]
 
 
-@pytest.mark.parametrize("name", choices("model"))
+@pytest.mark.parametrize("name", models_that_learn())
 def test_every_setting_of_every_model_is_reachable(name):
     defaults = flatten(plain(compose([f"model={name}"]))["model"])
     changed = {key: 12345 for key in defaults if not key.endswith(("name", "_target_"))}
@@ -173,7 +174,7 @@ import logging, os, pickle, random, signal, warnings
 import numpy, torch
 from hydra.core.global_hydra import GlobalHydra
 from docvecs import DocVectorizer
-from docvecs.config.composing import choices
+from docvecs.models.outside import models_that_learn
 
 def state():
     return {
@@ -188,7 +189,7 @@ def state():
     }
 
 before = state()
-for name in choices("model"):
+for name in models_that_learn():
     DocVectorizer(name, dim=2).fit_transform(["red green", "green blue", "blue red"])
     for key, value in state().items():
         assert value == before[key], (name, key, value ^ before[key] if isinstance(value, set) else "")

@@ -7,7 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import docvecs
 from docvecs import DocVectorizer, NoKnownWordsWarning
-from docvecs.config.composing import choices
+from docvecs.models.outside import models_that_learn
 
 TEXTS, LABELS = planted(600)
 NEW_TEXTS, NEW_LABELS = planted(100, seed=1)
@@ -17,7 +17,7 @@ def fit(name, seed=0):
     return DocVectorizer(name, dim=8, seed=seed).fit(TEXTS)
 
 
-@pytest.fixture(scope="module", params=choices("model"))
+@pytest.fixture(scope="module", params=models_that_learn())
 def model(request):
     return fit(request.param)
 

@@ -8,7 +8,7 @@ from planted import planted
 
 import docvecs
 from docvecs import DocvecsError, DocVectorizer, NoKnownWordsWarning
-from docvecs.config.composing import choices
+from docvecs.models.outside import models_that_learn
 
 UNSPACED = {
     "chinese": ("打印机卡纸了", "我的打印机没有纸", "忘记密码无法登录"),
@@ -27,7 +27,7 @@ TINY = {
 }
 
 
-@pytest.fixture(scope="module", params=choices("model"))
+@pytest.fixture(scope="module", params=models_that_learn())
 def name(request):
     return request.param
 

@@ -13,7 +13,7 @@ from conftest import ROOT
 from runs import DATA, QUICK, command, contents, run_process, scores, vectors, workplace  # noqa: F401
 
 import docvecs
-from docvecs.config.composing import choices
+from docvecs.models.outside import models_that_learn
 from docvecs.runs.folder import RunFolder
 
 # ruff: noqa: F811
@@ -190,7 +190,7 @@ def test_help_lists_the_choices_wherever_the_flag_stands(command):
     assert "trainer: cpu, ddp, gpu" in shown
 
 
-@pytest.mark.parametrize("model", [name for name in choices("model") if name not in ("lsi", "lda")])
+@pytest.mark.parametrize("model", [name for name in models_that_learn() if name not in ("lsi", "lda")])
 def test_mixed_precision_learns_as_full_precision_does(command, model):
     """What trainer=gpu asks of the losses, as far as a CPU can show it."""
     line = f"train {QUICK} model={model} model.epochs=30 callbacks.perplexity=null"

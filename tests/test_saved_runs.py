@@ -32,7 +32,7 @@ def lasting(folder):
 
 def test_it_is_scored_searched_and_compared(command, saved):
     command("evaluate run=run out=again")
-    assert lasting("again") == pytest.approx(lasting(saved), rel=1e-2)
+    assert {key: scores("again")[key] for key in lasting(saved)} == pytest.approx(lasting(saved), rel=1e-2)
     assert "train-" in command("search run topic1word1").out
     assert saved.name in command("compare run -o table.md").out
 

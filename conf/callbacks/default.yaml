@@ -1,6 +1,14 @@
 # The evaluations. Leave one out with, for instance, callbacks.probe=null.
 retrieval:
   _target_: docvecs.callbacks.retrieval.RetrievalEvaluation
+search:
+  _target_: docvecs.callbacks.search.SearchEvaluation
+five_shot:
+  _target_: docvecs.callbacks.five_shot.FiveShotEvaluation
+  max_documents: 25000
+v_measure:
+  _target_: docvecs.callbacks.v_measure.VMeasureEvaluation
+  max_documents: 5000
 clusters:
   _target_: docvecs.callbacks.clusters.ClusterEvaluation
   max_documents: 50000

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -17,14 +18,26 @@ from docvecs.data.training_set import TrainingSet
 from docvecs.disk.digests import file_digest, key_of
 from docvecs.errors import DocvecsError
 from docvecs.runs.identity import content_digest, fingerprint
+from docvecs.terminal.progress import log
 from docvecs.text.rows import Rows, offsets_of
 from docvecs.text.store import build_store, build_store_for, open_store
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.text.vocabulary import Vocabulary, WordLimits
 
-CACHE_VERSION = 2  # raise it when shared code changes what is cached
+CACHE_VERSION = 3  # raise it when shared code changes what is cached
 MAX_VALIDATION_DOCS = 2_000
+MAX_CLASSES = 500
 SCHEMA = pl.Schema({"id": pl.String(), "text": pl.String(), "labels": pl.List(pl.String), "split": pl.String()})
+QUERY_SCHEMA = pl.Schema(
+    {
+        "id": pl.String(),
+        "text": pl.String(),
+        "split": pl.String(),  # "val" or "test"
+        "judged": pl.List(pl.String),  # ids of documents
+        "grades": pl.List(pl.Int32),  # one for each of those: above 0 is relevant, below 0 is not to be ranked
+        "answer": pl.String(),  # if the query was cut out of its one judged document, the rest of that
+    }
+)
 
 
 class Record(NamedTuple):
@@ -68,6 +81,10 @@ class Corpus(LightningDataModule):
         """The documents in frames of bounded size, with the columns of `SCHEMA`."""
         raise NotImplementedError
 
+    def read_queries(self) -> pl.DataFrame:
+        """Queries for the training documents, in `QUERY_SCHEMA`. They are only scored, and never learnt from."""
+        return QUERY_SCHEMA.to_frame()
+
     def record(self) -> dict[str, Any]:
         """What a run should remember of how the corpus was read, for its run.json."""
         return {}
@@ -89,6 +106,9 @@ class Corpus(LightningDataModule):
         self._parts = sorted(texts.glob("*.parquet"))
         self.content = (texts / "content").read_text()
         self._find_splits()
+        self.queries = self.read_queries().select(list(QUERY_SCHEMA)).cast(QUERY_SCHEMA)
+        if len(self.queries):
+            self.content = key_of(self.content, self.queries.rows())
 
         limits, tokenizer = WordLimits(self.max_words, self.min_docs, self.min_count), Tokenizer(self.tokenizer)
         fitted = self.fit_on_test, self.hold_out and self.val_fraction
@@ -145,6 +165,32 @@ class Corpus(LightningDataModule):
         self.val_rows = np.sort(np.random.default_rng(0).permutation(self.train_rows)[:size])
         if self.hold_out:
             self._is_fitted[self.val_rows] = False
+
+    @cached_property
+    def classes(self) -> Rows:
+        """The commonest labels alone, for the scores whose cost is that of documents times labels."""
+        if len(self.label_names) <= MAX_CLASSES:
+            return self.labels
+        counts = np.bincount(self.labels.take(self.train_rows).ids, minlength=len(self.label_names))
+        classes = self.labels.keep(np.isin(self.labels.ids, np.argsort(-counts, kind="stable")[:MAX_CLASSES]))
+        are_enough = 2 * np.count_nonzero(classes.lengths) >= np.count_nonzero(self.labels.lengths)
+        outcome = "use only these" if are_enough else "are left out"
+        log.info(
+            f"Of {len(counts):,} labels, the commonest {MAX_CLASSES} are on {np.count_nonzero(classes.lengths):,} "
+            f"documents. Accuracy, five-shot and the scores of clusters {outcome}."
+        )
+        return classes if are_enough else classes.keep(classes.ids < 0)
+
+    def grades(self, queries: pl.DataFrame) -> Rows:
+        """For some of `self.queries`: the places of their judged documents among `train_rows`, or -1, with grades."""
+        places = self.table().filter(split="train").select(judged="id").with_row_index("place")
+        places = places.unique("judged", keep="first")
+        pairs = queries.lazy().select("judged", "grades").explode("judged", "grades", empty_as_null=False)
+        found = pairs.join(places, "judged", "left", maintain_order="left").collect()
+        offsets = offsets_of(queries["judged"].list.len().to_numpy())
+        return Rows(found["place"].cast(pl.Int32).fill_null(-1).to_numpy(), offsets).weighted(
+            found["grades"].to_numpy()
+        )
 
     def training_set(self, hold_out: bool) -> TrainingSet:
         """What a model learns from. Documents with no known word have nothing to teach."""

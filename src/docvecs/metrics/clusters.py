@@ -14,29 +14,33 @@ class Clusters(Metric):
 
     full_state_update = False
     vectors: list[Tensor]
-    labels: list[Tensor]
+    members: list[Tensor]  # pairs of a vector's row and one of its labels
 
     def __init__(self) -> None:
         super().__init__(sync_on_compute=False)
         self.add_state("vectors", [], "cat")
-        self.add_state("labels", [], "cat")
+        self.add_state("members", [], "cat")
 
     def update(self, vectors: Tensor, labels: Rows) -> None:
-        self.vectors.append(vectors[torch.from_numpy(labels.owners)])
-        self.labels.append(torch.from_numpy(labels.ids))
+        rows = torch.from_numpy(labels.owners) + sum(map(len, self.vectors))
+        self.members.append(torch.stack([rows, torch.from_numpy(labels.ids)], 1))
+        self.vectors.append(vectors)
 
     def compute(self) -> dict[str, Tensor]:
-        vectors = dim_zero_cat(self.vectors).double()
-        _, clusters, sizes = dim_zero_cat(self.labels).unique(return_inverse=True, return_counts=True)
+        vectors, (rows, labels) = dim_zero_cat(self.vectors), dim_zero_cat(self.members).T
+        _, clusters, sizes = labels.unique(return_inverse=True, return_counts=True)
 
         def cluster_means(values: Tensor) -> Tensor:
             return torch.bincount(clusters, values) / sizes
 
-        centroids = normalize(vectors.new_zeros(len(sizes), vectors.shape[1]).index_add_(0, clusters, vectors))
-        own, nearest_other = [], []
-        size = max((1 << 22) // len(sizes), 1)
-        for part, its_clusters in zip(vectors.split(size), clusters[:, None].split(size), strict=True):
-            distances = (1 - normalize(part) @ centroids.T).clamp(min=0)
+        size = max((1 << 22) // max(len(sizes), vectors.shape[1]), 1)
+        blocks = list(zip(rows.split(size), clusters[:, None].split(size), strict=True))
+        sums = torch.zeros(len(sizes), vectors.shape[1], dtype=torch.float64)
+        for its_rows, its_clusters in blocks:
+            sums.index_add_(0, its_clusters[:, 0], vectors[its_rows].double())
+        centroids, own, nearest_other = normalize(sums), [], []
+        for its_rows, its_clusters in blocks:
+            distances = (1 - normalize(vectors[its_rows].double()) @ centroids.T).clamp(min=0)
             own.append(distances.gather(1, its_clusters)[:, 0])
             nearest_other.append(distances.scatter_(1, its_clusters, torch.inf).amin(1))
         inside, outside = torch.cat(own), torch.cat(nearest_other)

@@ -48,14 +48,14 @@ class Probe(Metric):
 
     def update(self, vectors: Tensor, labels: Rows) -> None:
         predicted = self.classes[log_probabilities(self.weights, self._features(vectors)).argmax(0)]
-        self.right.append(torch.from_numpy(_is_right(predicted, labels)))
+        self.right.append(torch.from_numpy(is_right(predicted, labels)))
 
     def compute(self) -> dict[str, Tensor]:
         right = dim_zero_cat(self.right)
         return {"accuracy": right.double().mean(), "right": right}
 
 
-def _is_right(predicted: np.ndarray, labels: Rows) -> np.ndarray:
+def is_right(predicted: np.ndarray, labels: Rows) -> np.ndarray:
     return labels.weighted(labels.spread(predicted) == labels.ids).sums() > 0
 
 
@@ -78,7 +78,7 @@ def _choose_strength(features: np.ndarray, shares: Rows, n_classes: int) -> tupl
             scores = log_probabilities(weights[fold], held)
             seen = truth.keep(np.isin(truth.ids, taught.ids))
             loss -= seen.values @ scores[seen.ids, seen.owners]
-            right.append(_is_right(scores.argmax(0), truth))
+            right.append(is_right(scores.argmax(0), truth))
         if loss > best_loss * 0.998:  # the loss falls and then rises, and weaker penalties take ever longer
             break
         best_loss, best = loss, (c, float(np.concatenate(right).mean()), weights[0])

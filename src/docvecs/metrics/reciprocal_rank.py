@@ -24,9 +24,12 @@ class ReciprocalRank(Metric):
         self.targets.append(normalize(targets))
 
     def compute(self) -> Tensor:
+        return self.each().mean()
+
+    def each(self) -> Tensor:
         queries, targets = dim_zero_cat(self.queries), dim_zero_cat(self.targets)
         blocks = torch.arange(len(queries)).split(512)
-        return torch.cat([reciprocal_ranks(queries[rows] @ targets.T, rows) for rows in blocks]).mean()
+        return torch.cat([reciprocal_ranks(queries[rows] @ targets.T, rows) for rows in blocks])
 
 
 def reciprocal_ranks(scores: Tensor, answers: Tensor) -> Tensor:

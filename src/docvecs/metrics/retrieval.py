@@ -2,9 +2,10 @@
 
 import numpy as np
 import torch
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import safe_sparse_dot
 from threadpoolctl import threadpool_limits
 from torch import Tensor
-from torch.nn.functional import normalize
 from torchmetrics import Metric
 from torchmetrics.utilities import dim_zero_cat
 
@@ -39,17 +40,18 @@ class Retrieval(Metric):
         self.add_state("curve_sum", torch.zeros(len(RECALL_LEVELS), dtype=torch.float64), "sum")
 
     def update(self, queries: Tensor, labels: Rows) -> None:
-        size = max(SCORES_AT_ONCE // len(self.gallery), 16)
-        scaled, gallery = normalize(queries).numpy() * -(1 << COSINE_BITS), self.gallery.numpy()
+        size = max(SCORES_AT_ONCE // self.gallery.shape[0], 16)
+        scaled = normalize(queries) * -(1 << COSINE_BITS)
 
         def score_block(start: int) -> list[np.ndarray]:
+            distances = safe_sparse_dot(scaled[start : start + size], self.gallery.T, dense_output=True)
             return [
                 _score_ranking(*self._rank(row, labels.ids[labels.offsets[at] : labels.offsets[at + 1]]))
-                for at, row in enumerate(scaled[start : start + size] @ gallery.T, start)
+                for at, row in enumerate(distances, start)
             ]
 
         with threadpool_limits(1, "blas"):
-            blocks = list(map_ahead(score_block, range(0, len(queries), size), torch.get_num_threads()))
+            blocks = list(map_ahead(score_block, range(0, len(labels), size), torch.get_num_threads()))
         scores = torch.from_numpy(np.concatenate(blocks))
         self.average_precisions.append(scores[:, 0])
         self.precisions_at_10.append(scores[:, 1])

@@ -1,5 +1,6 @@
 """A model of the sentence-transformers library, which is an extra."""
 
+import re
 import sys
 from dataclasses import dataclass
 from functools import cached_property
@@ -45,7 +46,7 @@ class SentenceModel:
         try:
             return SentenceTransformer(str(typed_path(self.source)), trust_remote_code=False)
         except Exception as error:  # the hub, the files and the libraries each have errors of their own
-            cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
+            cause = re.split(r"\.\s|\n|\.$", str(error).strip())[0][:200] or type(error).__name__
             raise DocvecsError(
                 f"Cannot load {self.source}: {cause}. Give the name of a sentence-transformers model that runs "
                 "no code of its own, or a folder that holds one."

@@ -6,6 +6,10 @@ SCORES = {
     "map": "MAP",
     "precision_at_10": "precision at 10",
     "accuracy": "accuracy",
+    "five_shot": "five-shot",
+    "v_measure": "V-measure",
+    "ndcg_at_10": "nDCG@10",
+    "recall_at_100": "recall@100",
     "halves": "halves",
     "davies_bouldin": "Davies-Bouldin",
     "dunn": "Dunn",
@@ -13,7 +17,7 @@ SCORES = {
     "perplexity_per_document": "perplexity, per document",
     "perplexity_per_token": "perplexity, per token",
 }
-NO_SCORES = "No scores. They need an evaluation callback, and labels or texts of 40 or more words."
+NO_SCORES = "No scores. They need an evaluation callback, and labels, queries or texts of 40 or more words."
 
 
 def summary(metrics: dict[str, float]) -> str:

@@ -60,7 +60,7 @@ def encode_corpus(
     if unknown:
         log.info(f"{unknown:,} of {total:,} documents have no known word, and are encoded as zeros.")
     test_rows = corpus.test_rows if test else corpus.test_rows[:0]
-    scored = Scored(model, trained, corpus, vectors, corpus.train_rows, corpus.val_rows, test_rows)
+    scored = Scored(model, trained, corpus, vectors, corpus.train_rows, corpus.val_rows, test_rows, with_test=test)
     return scored, {"time/encode": seconds, "data/documents": total, "data/unknown_documents": unknown}
 
 

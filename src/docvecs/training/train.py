@@ -231,6 +231,8 @@ class _Run:
 
 
 def _save_documents(scored: Scored, folder: RunFolder) -> None:
+    if len(scored.corpus.queries):
+        folder.write_table("queries", scored.corpus.queries)
     with atomic(folder.documents) as draft:
         table = pl.concat([scored.corpus.table(), pl.LazyFrame({"vector": scored.vectors})], how="horizontal")
         table.sink_parquet(draft.absolute(), compression_level=1, row_group_size=FRAME_ROWS)
