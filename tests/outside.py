@@ -1,10 +1,12 @@
 """Models and callbacks as a Lightning user would write them, for the tests to name in `_target_`."""
 
+import time
 from dataclasses import dataclass
 
 import torch
 from pytorch_lightning import Callback
 
+from docvecs.data.files import Files
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.errors import Interrupted
 from docvecs.models.mldv import Mldv
@@ -71,3 +73,9 @@ class OnOurEncoder(Mldv):
     def loss(self, rows):
         documents = self.documents.take(rows)
         return {"loss": -log_likelihood(documents.counts, self.encoder(documents), self.outputs).mean()}
+
+
+@dataclass(eq=False, kw_only=True)
+class Endless(Files):
+    def read(self):
+        time.sleep(600)

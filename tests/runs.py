@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import shlex
 import struct
 import subprocess
@@ -74,6 +75,11 @@ def finish(running, status=0):
 def run_process(line, status=0, **options):
     with process(line, **options) as running:
         return finish(running, status)
+
+
+def with_outside(variables=()):
+    """An environment in which outside.py can be imported."""
+    return os.environ | dict(variables) | {"PYTHONPATH": str(Path(__file__).parent)}
 
 
 def wait_for(path, running):

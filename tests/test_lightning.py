@@ -126,7 +126,8 @@ def test_tensorboard_gets_curves_and_the_learning_rate(command):
     (folder,) = {path.parent for path in Path("run").rglob("events.*")}
     events = EventAccumulator(str(folder)).Reload()
     assert [event.step for event in events.Scalars("val/map")] == [3, 6, 6]
-    assert {event.step for event in events.Scalars("lr-AdamWithRows")} == set(range(6))
+    rates = {event.step: event.value for event in events.Scalars("lr-AdamWithRows")}
+    assert rates[5] == pytest.approx(0.01 * (0.5 / 6) / 0.9)
 
 
 @pytest.mark.parametrize(

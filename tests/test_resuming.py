@@ -1,6 +1,5 @@
 """Stopping real processes, and going on."""
 
-import os
 import re
 import resource
 import signal
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from planted import write_planted
-from runs import QUICK, command, finish, process, run_process, scores, vectors, wait_for, workplace  # noqa: F401
+from runs import QUICK, command, finish, process, run_process, scores, vectors, wait_for, with_outside, workplace  # noqa: F401
 
 # ruff: noqa: F811
 LONG = f"{QUICK} model.batch_size=32 model.epochs=60"
@@ -93,11 +92,8 @@ def test_a_full_disk_is_named_and_costs_no_work(command):
 def test_a_run_that_is_killed_while_it_reads_goes_on_from_anywhere(command, monkeypatch):
     command(f"train {QUICK} model=lsi out=alone")
     Path("elsewhere").mkdir()
-    Path("train.csv").rename("kept.csv")
-    os.mkfifo("train.csv")  # reading it waits
-    with process(f"train {QUICK} model=lsi out=run") as running:
-        wait_for("run/run.json", running)
-    Path("kept.csv").replace("train.csv")
+    with process(f"train {QUICK} model=lsi data._target_=outside.Endless out=run", env=with_outside()) as running:
+        wait_for("run/.cache", running)
     monkeypatch.chdir("elsewhere")
     command("train resume=../run")
     assert_same_runs("../run", "../alone")

@@ -1,6 +1,5 @@
 """Slurm, as far as its variables, its signals and submitit's local executor can stand for it."""
 
-import os
 import shutil
 import signal
 import socket
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
-from runs import QUICK, command, finish, process, run_process, scores, vectors, wait_for, workplace  # noqa: F401
+from runs import QUICK, command, finish, process, run_process, scores, vectors, wait_for, with_outside, workplace  # noqa: F401
 
 # ruff: noqa: F811
 FIT = f"train {QUICK} model=mldv model.batch_size=35 model.epochs=3"
@@ -44,14 +43,14 @@ def test_a_batch_job_is_an_ordinary_run_and_ignores_stray_checkpoints(command, m
 
 
 def test_ddp_in_a_job_of_one_task_starts_its_own_processes():
-    run_process(f"{FIT} trainer=ddp +callbacks.world._target_=outside.World out=run", env=with_tests(job(1)))
+    run_process(f"{FIT} trainer=ddp +callbacks.world._target_=outside.World out=run", env=with_outside(job(1)))
     assert scores("run")["processes"] == 2
 
 
 def test_ddp_under_srun_uses_its_tasks():
     with socket.create_server(("127.0.0.1", 0)) as free:
         meeting = {"MASTER_PORT": str(free.getsockname()[1])}
-    tasks = [with_tests(job(2, STEP_ID=0, PROCID=rank, LOCALID=rank) | meeting) for rank in (0, 1)]
+    tasks = [with_outside(job(2, STEP_ID=0, NTASKS_PER_NODE=2, PROCID=rank, LOCALID=rank) | meeting) for rank in (0, 1)]
     line = f"{FIT} trainer=ddp +callbacks.world._target_=outside.World out=run"
     with process(line, env=tasks[0]) as first, process(line, env=tasks[1]) as second:
         assert "Run saved" in finish(first).out
@@ -59,8 +58,11 @@ def test_ddp_under_srun_uses_its_tasks():
     assert scores("run")["processes"] == 2
 
 
-def with_tests(variables):
-    return os.environ | variables | {"PYTHONPATH": str(Path(__file__).parent)}
+def test_tasks_that_do_not_match_the_devices_are_refused(command, monkeypatch):
+    for name, value in job(3, STEP_ID=0, NTASKS_PER_NODE=3).items():
+        monkeypatch.setenv(name, value)
+    assert "ntasks-per-node=3" in command(f"{FIT} trainer=ddp out=run", status=2).err
+    assert not Path("run").exists()
 
 
 def test_a_job_outlives_sigterm_and_the_death_of_another():

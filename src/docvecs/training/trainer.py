@@ -47,10 +47,11 @@ def check_trainer(settings: Config) -> None:
         raise DocvecsError(f"trainer.accumulate_grad_batches must be a whole number above 0, not {batches!r}.")
     try:
         with lightning_contained():
-            make_trainer(settings | {"profiler": None}, Path(), [], max_epochs=1)
+            trainer = make_trainer(settings | {"profiler": None}, Path(), [], max_epochs=1)
+        cluster_environment(settings).validate_settings(trainer.num_devices, trainer.num_nodes)
     except DocvecsError:
         raise
-    except (MisconfigurationException, TypeError, ValueError) as error:
+    except (MisconfigurationException, RuntimeError, TypeError, ValueError) as error:
         cause = str(error).splitlines()[0].rstrip(".!")
         raise DocvecsError(f"The trainer cannot start: {cause}. Correct it, or use trainer=cpu.") from error
 
