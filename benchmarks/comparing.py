@@ -15,7 +15,8 @@ import numpy as np
 import polars as pl
 
 from benchmarks.targets import judge, table
-from docvecs.config.composing import choices, compose, plain
+from docvecs.config.composing import compose, plain
+from docvecs.models.outside import models_that_learn
 from docvecs.runs.folder import RunFolder
 from docvecs.training.train import train
 from tests.browser import NO_CHROMIUM, chromium, find_chromium, hover, on_map, opened, sort_by
@@ -68,7 +69,7 @@ def main():
     options = parser.parse_args()
     if not find_chromium():
         sys.exit(NO_CHROMIUM)
-    sweeps = {"grid": (choices("model"), 4), "search": (["savae"], 1)}
+    sweeps = {"grid": (models_that_learn(), 4), "search": (["savae"], 1)}
     bounds = {"command": 10, "opening": 3, "every setting": 1, "sorting": 0.5, "hovering": 0.5}
     shared = [f"data={options.data}", "model.epochs=2", "logger=none", "callbacks.perplexity=null"]
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:

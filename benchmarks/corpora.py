@@ -1,6 +1,8 @@
 """A corpus as raw texts, and the project's scores for any vectors of them."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
@@ -10,6 +12,8 @@ from docvecs.config.composing import build, compose, plain
 from docvecs.data.corpus import Corpus
 from docvecs.metrics.probe import Probe
 from docvecs.metrics.retrieval import Retrieval
+
+_SCRATCH = TemporaryDirectory(prefix="docvecs-")
 
 
 @dataclass
@@ -49,7 +53,7 @@ def _shared_columns(gallery, queries):
 def load_task(name, *overrides, split="test"):
     """With `split="val"`, the validation part is held out and scored, and the test split is not used."""
     corpus = build(plain(compose([f"data={name}", *overrides])), "data")
-    corpus.open()
+    corpus.open(Path(_SCRATCH.name))
     texts = corpus.table().select("text").collect()["text"].to_numpy()
     queries = corpus.test_rows if split == "test" else corpus.val_rows
     train = np.setdiff1d(corpus.train_rows, queries)

@@ -32,7 +32,7 @@ class Peer:
     def __init__(self, corpus, dim=50, seed=0, **settings):
         self.corpus, self.dim, self.seed, self.settings = corpus, dim, seed, settings
         self.known = set(corpus.vocabulary.words)
-        pattern = {"sklearn": r"\w\w+", "whitespace": r"\S+", "unicode": r"\w+"}[corpus.tokenizer]
+        pattern = {"sklearn": r"\w\w+", "whitespace": r"\S+"}.get(corpus.tokenizer, r"\w+")
         self._find = re.compile(pattern).findall
 
     def words(self, text):

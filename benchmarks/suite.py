@@ -34,13 +34,14 @@ from benchmarks.runs import COMMAND, SCRIPT, publish, run_process
 from benchmarks.synthetic import days
 from benchmarks.targets import judge, table
 from benchmarks.tune_peers import tuned
-from docvecs.config.composing import build, choices, compose, plain
+from docvecs.config.composing import build, compose, plain
 from docvecs.encoders.linear import linear
 from docvecs.files.reading import open_documents
 from docvecs.metrics.clusters import Clusters
 from docvecs.metrics.probe import Probe
 from docvecs.metrics.reciprocal_rank import ReciprocalRank
 from docvecs.metrics.retrieval import Retrieval
+from docvecs.models.outside import models_that_learn
 
 MAX_WORDS = 5_000
 ENCODED = 1_000  # documents
@@ -148,7 +149,7 @@ class Jobs:
             fit, encode = self._fit_and_encode(Ours(self.corpus, model=name))
             note = ""
             if name in SOFTMAX_SIZES:
-                (model := built(name)).prepare(self.corpus.documents, len(self.corpus.vocabulary))
+                (model := built(name)).prepare(self.corpus.training_set(False))
                 seen = model.total_steps / model.steps_per_epoch * model.n_rows
                 operations = 6 * seen * SOFTMAX_SIZES[name] * model.dim * model.n_words
                 note = f"{operations / fit[0] / rate:.0%} of {rate / 1e9:.0f} GFLOP/s"
@@ -174,12 +175,12 @@ class Jobs:
             TruncatedSVD(50, n_iter=iterations).fit(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
 
         for name, library, bare in [("lsi", "scikit-learn", decompose), ("lda", "tomotopy", sample)]:
-            ours = cost(partial(built(name).prepare, documents, n_words))
+            ours = cost(partial(built(name).prepare, self.corpus.training_set(False)))
             yield Timing(f"wrapped {name}", ours, library, cost(bare)[0])
 
     def evaluations(self):
-        (model := built("lsi")).prepare(self.corpus.documents, len(self.corpus.vocabulary))
-        units, labels = normalize(model.encoder.encode(self.corpus.documents)), self.corpus.labels
+        (model := built("lsi")).prepare(self.corpus.training_set(False))
+        units, labels = normalize(model.frozen_encoder().encode(self.corpus.documents)), self.corpus.labels
         vectors, classes, some = torch.from_numpy(units), labels.ids, np.arange(len(units) // 10)
 
         def compute(metric, *arguments):
@@ -212,7 +213,7 @@ class Jobs:
 
         for name, (ours, theirs) in pairs.items():
             yield Timing(f"evaluate {name}", cost(ours), "scikit-learn", cost(theirs)[0], alone(name, self._lsi_run))
-        (savae := built("savae")).prepare(self.corpus.documents, len(self.corpus.vocabulary))
+        (savae := built("savae")).prepare(self.corpus.training_set(False))
         run = self._trained("model=savae", "model.epochs=1")
         ours = cost(partial(savae.score, self.corpus.documents.take(some)))
         yield Timing("evaluate perplexity", ours, processes=alone("perplexity", run))
@@ -264,7 +265,7 @@ def main():
     parts = ["models", "wrapped", "evaluations", "readers", "commands"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--models", nargs="+", choices=choices("model"), default=choices("model"))
+    parser.add_argument("--models", nargs="+", choices=models_that_learn(), default=models_that_learn())
     parser.add_argument("--sizes", nargs="+", type=int, default=[500, 5_000], help="numbers of documents")
     options = parser.parse_args()
     warnings.simplefilter("ignore", FutureWarning)  # the peers'

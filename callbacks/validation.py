@@ -1,5 +1,6 @@
 """Scores of the validation part during the fit: for curves, and for Lightning's callbacks and schedulers."""
 
+import copy
 import time
 from typing import Any
 
@@ -45,8 +46,8 @@ class Validation(Callback):
             return
         scores: dict[str, float] = {}
         if trainer.is_global_zero and (not self._is_quick or self._has_time(model)):
-            started = time.perf_counter()
-            scores = self._scores(model)
+            started, rng = time.perf_counter(), copy.deepcopy(model.rng)
+            scores, model.rng = self._scores(model), rng  # the finished model draws on from the last step
             self.seconds += time.perf_counter() - started
         scores = trainer.strategy.broadcast(scores)  # so that all processes stop together
         for name in _monitors(trainer):

@@ -82,7 +82,6 @@ class DocumentModel(LightningModule):
         """The trained model, if there is an encoder."""
         if not self.has_encoder:
             return None
-        self.rng = np.random.default_rng([self.seed, 2])
         tables = {name: table.detach().cpu().numpy() for name, table in self.word_tables().items()}
         return Model(self.name, self.training_set.vocabulary, self.frozen_encoder(), tables)
 
