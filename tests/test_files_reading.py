@@ -5,6 +5,8 @@ import json
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
+from tempfile import mkdtemp
 
 import polars as pl
 import pytest
@@ -110,7 +112,7 @@ def test_one_table_reads_the_same_however_it_is_saved(save, name):
 def test_the_summary_names_what_was_taken(save):
     path = save("a.csv", table(separator=";").encode("cp1252"))
     assert open_documents(path).summary == (
-        f"{path}: CSV, cp1252, separator semicolon; text from 'body', labels from 'team', ids from 'id'"
+        f"{path}: CSV, cp1252 (a guess), separator semicolon; text from 'body', labels from 'team', ids from 'id'"
     )
 
 
@@ -146,6 +148,8 @@ def test_the_encoding_can_be_named(save):
         ("a.csv", 'n, text\n1, "a, b"\n', ["a, b"]),
         ("a.csv", "Nummer;Anliegen\n1;Der Drucker, schon wieder\n", ["Der Drucker, schon wieder"]),
         ("a.csv", "编号,内容\n1,打印机不工作了\n", ["打印机不工作了"]),
+        ("a.csv", "1,The printer is broken again\n2,So is mine\n", ["The printer is broken again", "So is mine"]),
+        ("a.log", "\x1b[1mA\x1b[0m b\n", ["\x1b[1mA\x1b[0m b"]),
         ("a.csv", "subject,body\nNo power,It is off\n", ["It is off"]),
         ("a.tsv", 'n\ttext\n1\t"Hi" he said\n2\t"open\n', ['"Hi" he said', '"open']),
         ("a.json", '["one", null, "half \\ud83d"]', ["one", "", "half ?"]),
@@ -174,6 +178,13 @@ def test_several_labels(save):
         (save("a.csv", "text,tags\na,x| y\nb,\nc,z|\n"), "|"),
     ]:
         assert [row[2] for row in rows_of(path, label_separator=separator)] == [["x", "y"], [], ["z"]]
+
+
+def test_labels_differ_by_more_than_case_and_spaces(save):
+    spellings = {}
+    first = save("a.csv", "text,label\na,Front Desk\nb,front  desk \nc,sales\n")
+    assert [row[2] for row in rows_of(first, spellings=spellings)] == [["Front Desk"], ["Front Desk"], ["sales"]]
+    assert rows_of(save("b.jsonl", '{"text": "d", "label": ["SALES"]}'), spellings=spellings)[0][2] == ["sales"]
 
 
 @pytest.mark.parametrize(
@@ -213,7 +224,7 @@ def test_a_folder(save, tmp_path):
     save("spam/2024/b.txt", "Crème brûlée à volonté".encode("cp1252"))
     save("ham/a [1].md.gz", gzip.compress(b"one\r\ntwo"))
     save("top", "")
-    for skipped in (".git/config", "ham/.hidden.txt", "ham/scan.pdf"):
+    for skipped in (".git/config", "ham/.hidden.txt", "ham/scan.png"):
         save(skipped, "no")
     (tmp_path / "ham/loop").symlink_to(tmp_path)
     assert rows_of(tmp_path) == [
@@ -221,9 +232,8 @@ def test_a_folder(save, tmp_path):
         ("spam/2024/b.txt", "Crème brûlée à volonté", ["spam"]),
         ("top", "", []),
     ]
-    assert open_documents(tmp_path).description == (
-        "a folder of 3 text files, ascii, cp1252, utf-8; subfolders as labels, paths as ids; "
-        "skipped 1 not text ('.pdf')"
+    assert open_documents(tmp_path).summary == (
+        f"{tmp_path}: a folder of 3 files; subfolders as labels, paths as ids; skipped 1 of other kinds ('.png')"
     )
 
 
@@ -247,7 +257,8 @@ REFUSED = [
     ("a.csv", "nr,satz\nk,a\nl,b,c\nm,d,e,f\nn\no\n", {}, "line 3 has 3 fields"),
     ("a.csv", 'id,text\n1,a\n2,"b\n3,c\n', {}, "line 3 has an unbalanced quote"),
     ("a.csv", 'id,text\n1,"a\n2,"b"\n', {}, "line 2 has an unbalanced quote"),
-    ("a.csv", "1,The printer is broken again\n2,So is mine\n", {}, "not clear that the row .* is a header"),
+    ("a.csv", "Yes, the printer is broken again\nNo, not mine\n", {}, "not clear that the row .* is a header"),
+    ("a.csv", "text\nGrüße aus Köln\n".encode() + b"gr\xc3\n", {}, "not all utf-8 text: a byte after .*gr"),
     ("a.csv", "Satz\nJa, gut\nNein, danke\n", {}, "is a header"),
     ("a.csv", "a,b;c\nd,e;f\n", {}, "comma or semicolon.*data.separator="),
     ("a.csv", "question,answer\nWhy is it off,It has no power\n", {}, "'question', 'answer' with data.text="),
@@ -269,7 +280,7 @@ REFUSED = [
     ("a.xlsx", "id,text\n", {}, "not a workbook"),
     ("a.xlsx", workbook(May=[HEADER, *ROWS], June=[HEADER, *ROWS]), {}, "'May', 'June' with data.sheet="),
     ("a.xlsx", workbook(May=[HEADER, *ROWS]), {"sheet": "June"}, "no sheet is named 'June'"),
-    ("a.pdf", "x", {}, "not a known format"),
+    ("a.odt", "x", {}, "not a known format"),
 ]
 
 
@@ -293,7 +304,7 @@ def test_files_as_a_corpus(save, tmp_path, monkeypatch, caplog):
     def corpus(*overrides):
         with initialize_config_module("docvecs.conf", version_base=None):
             data = instantiate(compose("data/files", list(overrides)).data)
-        data.open()
+        data.open(Path(mkdtemp(dir=tmp_path)))
         return data
 
     monkeypatch.setenv("DOCVECS_CACHE", str(tmp_path / "cache"))

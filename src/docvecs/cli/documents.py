@@ -16,18 +16,25 @@ if TYPE_CHECKING:
     from docvecs.inference.model import Model
 
 _OPTIONS = {
-    "text": ("COLUMN", "the column of texts"),
+    "text": ("COLUMN", "the column of texts; repeat it to join several"),
     "id": ("COLUMN", "the column of ids, or none to number the rows"),
     "encoding": ("NAME", "such as utf-8 or cp1252"),
     "separator": ("CHARACTER", "one character, or comma, semicolon, tab, pipe or none"),
+    "quote": ("KIND", "around a cell: double, single or none"),
+    "header": ("ROW", "the number of the row with the columns' names, or none"),
     "sheet": ("NAME", "the sheet of a workbook"),
+}
+_LABEL_OPTIONS = {
+    "label": ("COLUMN", "the column of labels, or none"),
+    "label_separator": ("TEXT", "between several labels in one cell"),
 }
 
 
-def add_file_options(parser: argparse.ArgumentParser) -> None:
+def add_file_options(parser: argparse.ArgumentParser, labels: bool = False) -> None:
     group = parser.add_argument_group("reading the file (what is left out is detected)")
-    for name, (metavar, purpose) in _OPTIONS.items():
-        group.add_argument(f"--{name}", metavar=metavar, help=purpose)
+    for name, (metavar, purpose) in (_OPTIONS | _LABEL_OPTIONS if labels else _OPTIONS).items():
+        action = "append" if name == "text" else "store"
+        group.add_argument(f"--{name.replace('_', '-')}", action=action, metavar=metavar, help=purpose)
 
 
 def refuse_file_options(options: argparse.Namespace, way_out: str) -> None:
@@ -36,25 +43,28 @@ def refuse_file_options(options: argparse.Namespace, way_out: str) -> None:
             raise DocvecsError(f"--{name} says how to read a file, and none is given. {way_out}")
 
 
-def open_file(path: Path, options: argparse.Namespace) -> "DocumentFile":
+def open_file(path: Path, options: argparse.Namespace, labels_wanted: bool = False) -> "DocumentFile":
     from docvecs.files.reading import open_documents
     from docvecs.terminal.progress import log
 
-    given = {name: getattr(options, name) for name in _OPTIONS}
-    file = open_documents(path, labels_wanted=False, option_style="--{} ", like=_trained_on(options.run), **given)
+    given = {name: getattr(options, name, None) for name in (_OPTIONS | _LABEL_OPTIONS if labels_wanted else _OPTIONS)}
+    like = _trained_on(options.run)
+    file = open_documents(path, labels_wanted=labels_wanted, option_style="--{} ", like=like, **given)
     log.info(file.summary)
     return file
 
 
 def _trained_on(run: Path) -> "Columns | None":
-    """The columns that were named when the run was trained. Those that were found then are found again."""
+    """The columns that the run read. Runs of format version 1 kept only those that were named."""
     from docvecs.files.columns import Columns
     from docvecs.runs.folder import RunFolder
 
     if not (folder := RunFolder.around(run)):
         return None
-    data = folder.read("config.yaml").get("data") or {}
-    return Columns(text=str(data.get("text") or ""), id=str(data.get("id") or ""))
+    names = folder.record.get("columns") or folder.read("config.yaml").get("data") or {}
+    text = names.get("text") or []
+    texts = tuple(map(str, text if isinstance(text, list) else [text]))
+    return Columns(texts, str(names.get("label") or ""), str(names.get("id") or ""))
 
 
 def encoded(model: "Model", file: "DocumentFile") -> Iterator[tuple["pl.DataFrame", "np.ndarray"]]:

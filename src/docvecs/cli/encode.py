@@ -7,7 +7,9 @@ from docvecs.disk.paths import typed_path
 
 def main(arguments: list[str]) -> None:
     parser = parser_for("encode", "Turn a file of texts into vectors: one for each row, in order, with its id.")
-    parser.add_argument("file", type=typed_path, help="a table, a text with a document a line, or a folder")
+    parser.add_argument(
+        "file", type=typed_path, help="a table, a text with a document a line, a mail, a page or a folder"
+    )
     parser.add_argument(
         "-o", "--output", type=typed_path, required=True, help="a .parquet, .npy, .csv, .tsv or .jsonl file"
     )

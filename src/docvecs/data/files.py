@@ -13,33 +13,37 @@ from docvecs.data.corpus import Corpus
 from docvecs.errors import DocvecsError
 from docvecs.files.reading import DocumentFile, open_documents
 
-_OPTIONS = ("text", "label", "id", "encoding", "separator", "sheet", "label_separator")
+_OPTIONS = ("text", "label", "id", "encoding", "separator", "quote", "header", "sheet", "label_separator")
 
 
 @dataclass(eq=False, kw_only=True)
 class Files(Corpus):
     path: str | None
     test_path: str | None
-    text: str | None
+    text: str | list[str] | None
     label: str | None
     id: str | None
     encoding: str | None
     separator: str | None
     sheet: str | None
     label_separator: str | None
+    quote: str | None = None  # with defaults, as older runs lack them
+    header: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("path", "test_path", *_OPTIONS):
             # A config gives a column named 2024 as a number.
             if isinstance(value := getattr(self, name), int | float | Path):
                 setattr(self, name, str(value))
+        if self.text is not None and not isinstance(self.text, str):
+            self.text = [str(name) for name in self.text]
         super().__post_init__()
         if not self.path:
             raise DocvecsError("data=files needs a file or a folder, as in data.path=tickets.csv.")
 
     @cached_property
     def _splits(self) -> dict[str, DocumentFile]:
-        options = {name: getattr(self, name) for name in _OPTIONS}
+        options: dict[str, Any] = {name: getattr(self, name) for name in _OPTIONS} | {"spellings": {}}
         splits: dict[str, DocumentFile] = {}
         for split, path in (("train", self.path), ("test", self.test_path)):
             if path:
@@ -49,6 +53,10 @@ class Files(Corpus):
 
     def sources(self) -> list[Path]:
         return [path for file in self._splits.values() for path in file.paths]
+
+    def record(self) -> dict[str, Any]:
+        columns = self._splits["train"].columns
+        return {"columns": {"text": list(columns.text), "label": columns.label, "id": columns.id}} if columns else {}
 
     def read(self) -> Iterator[pl.DataFrame]:
         for split, file in self._splits.items():

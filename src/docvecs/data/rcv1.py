@@ -18,7 +18,7 @@ from docvecs.errors import DocvecsError
 TOPICS_URL = "https://ndownloader.figshare.com/files/5976048"
 TOPICS_SHA256 = "2a98e5e5d8b770bded93afc8930d88299474317fe14181aee1466cc754d0d1c1"
 _ARTICLE = re.compile(r"(?:^|/)(\d+)newsML\.xml$")
-_DAY = "[0-9]" * 8 + ".zip"
+_DAY = "[0-9]" * 8
 
 
 @dataclass(eq=False, kw_only=True)
@@ -35,12 +35,15 @@ class Rcv1(Corpus):
         place = Path(self.path).expanduser() if self.path else find_local("rcv1.tar.xz", "rcv1", ".")
         if place and place.is_file():
             return [place]
-        if place and (found := sorted(place.glob("rcv1.tar.xz")) or sorted(place.rglob(_DAY))):
+        if place and (found := sorted(place.glob("rcv1.tar.xz")) or sorted(place.rglob(f"{_DAY}.zip"))):
+            return found
+        if place and (found := sorted(place.rglob(f"{_DAY}/*newsML.xml"))):
             return found
         raise DocvecsError(
             f"Found no copy of RCV1{f' in {place}' if place else ''}. It is licensed: request it from NIST at "
-            "https://trec.nist.gov/data/reuters/reuters.html, then put rcv1.tar.xz or the daily YYYYMMDD.zip "
-            "files in DOCVECS_DATA, or set data.path. data=reuters is a free corpus of the same kind."
+            "https://trec.nist.gov/data/reuters/reuters.html, then put rcv1.tar.xz, the daily YYYYMMDD.zip "
+            "files or the unpacked rcv1 folder in DOCVECS_DATA, or set data.path. "
+            "data=reuters is a free corpus of the same kind."
         )
 
     def _topics_file(self) -> Path:
@@ -59,14 +62,22 @@ class Rcv1(Corpus):
         return table.with_columns(split=pl.when(is_test).then(pl.lit("test")).otherwise(pl.lit("train")))
 
     def read(self) -> Iterable[pl.DataFrame]:
-        topics = self._topics()
+        topics, seen = self._topics(), set[int]()
         for frame in frames(self._articles()):
             articles = frame.select(pl.col("id").cast(pl.Int64), "text")
+            seen.update(articles["id"])
             yield articles.join(topics, "id", maintain_order="left")
+        if missing := sorted(set(topics["id"]) - seen):
+            raise DocvecsError(
+                f"This copy of RCV1 lacks {len(missing):,} of the {len(topics):,} articles of version 2, such as "
+                f"{missing[0]}newsML.xml, so its scores would compare with no others. Copy all of it again."
+            )
 
     def _articles(self) -> Iterator[Record]:
         for path in self._archives():
-            for name, content in (zip_files if path.suffix == ".zip" else tar_files)(path, _ARTICLE.search):
+            unpack = zip_files if path.suffix == ".zip" else tar_files
+            files = [(path.name, path.read_bytes())] if _ARTICLE.search(path.name) else unpack(path, _ARTICLE.search)
+            for name, content in files:
                 try:
                     article = ElementTree.fromstring(content)
                 except ElementTree.ParseError as error:

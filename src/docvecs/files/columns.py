@@ -19,47 +19,48 @@ _MOST_CLASSES = 100
 
 @dataclass(frozen=True)
 class Columns:
-    text: str
-    label: str | None = None
+    text: tuple[str, ...]
+    label: str | None = None  # as `like`, an empty name leaves it to be found
     id: str | None = None
-    remark: str = ""  # on columns that could have been the labels
-    id_remark: str = ""  # and the ids
+    remark: str = ""  # on columns that could have been the labels or the ids
 
     def __str__(self) -> str:
-        label = f"labels from {self.label!r}" if self.label else f"no labels{self.remark}"
-        ids = f"ids from {self.id!r}" if self.id else f"row numbers as ids{self.id_remark}"
-        return f"text from {self.text!r}, {label}, {ids}"
+        label = f"labels from {self.label!r}" if self.label else "no labels"
+        ids = f"ids from {self.id!r}" if self.id else "row numbers as ids"
+        return f"text from {' and '.join(map(repr, self.text))}, {label}, {ids}{self.remark}"
 
 
 def choose(sample: pl.DataFrame, options: Options, like: Columns | None) -> Columns:
+    if not sample.width:
+        raise DocvecsError("it is empty.")
+
     def given(role: str) -> str | None:
         if (name := getattr(options, role)) is not None:
-            return _named(name, role, sample.columns, options)
-        earlier = getattr(like, role, None)
-        return next(iter(names.matching(earlier, sample.columns)), None) if earlier else None
+            return None if name == NONE else _named(name, role, sample.columns, options)
+        return _only(names.matching(getattr(like, role, None) or "\0", sample.columns))
 
-    text, label, key = given("text"), given("label"), given("id")
-    free = [c for c in sample if c.name not in (text, label, key) and not _PATTERN.fullmatch(c.name)]
-    text = text or _find_text([column for column in free if column.dtype == pl.String], sample, options)
-    free = [column for column in free if column.name != text]
-    remark = id_remark = ""
+    earlier = like.text if like and any(names.matching(name, sample.columns) for name in like.text) else ()
+    text = tuple(_named(name, "text", sample.columns, options) for name in options.text or earlier)
+    label, key = given("label"), given("id")
+    free = [c for c in sample if c.name not in (*text, label, key) and not _PATTERN.fullmatch(c.name)]
+    text = text or (_find_text([column for column in free if column.dtype == pl.String], sample, options),)
+    free = [column for column in free if column.name not in text]
+    remark = ""
     if not key and options.id is None and not (key := _only(_id_candidates(free))):
         passed_over = [c.name for c in free if plain(c.name) in names.ID or _NUMBERING.search(c.name)]
-        id_remark = f" (to use {listed(passed_over)}, name it with {options.spell('id')})" if passed_over else ""
-    if not label and options.label is None and not like:
+        remark = f"; for ids from {listed(passed_over)}, use {options.spell('id')}" if passed_over else ""
+    if not label and options.label is None and not (like and like.label != ""):
         candidates = _label_candidates([column for column in free if column.name != key])
         if not (label := _only(candidates)) and candidates:
-            remark = f" (choose from {listed(candidates)} with {options.spell('label')})"
-    return Columns(text, label, key, remark, id_remark)
+            remark += f"; for labels, choose from {listed(candidates)} with {options.spell('label')}"
+    return Columns(text, label, key, remark)
 
 
 def _only(candidates: list[str]) -> str | None:
     return candidates[0] if len(candidates) == 1 else None
 
 
-def _named(name: str, role: str, columns: list[str], options: Options) -> str | None:
-    if name == NONE and role != "text":
-        return None
+def _named(name: str, role: str, columns: list[str], options: Options) -> str:
     found = names.matching(name, columns)
     if len(found) != 1:
         raise DocvecsError(
@@ -71,6 +72,8 @@ def _named(name: str, role: str, columns: list[str], options: Options) -> str | 
 
 def _find_text(free: list[pl.Series], sample: pl.DataFrame, options: Options) -> str:
     """The one column with a usual name, or the one with words, unless another is as long."""
+    if all(re.fullmatch(r"id|vector|v\d+", name) for name in sample.columns) and "id" in sample:
+        raise DocvecsError("it holds vectors or their ids, and no texts. Give the file that they were made from.")
     if found := _only([c.name for c in free if plain(c.name) == "text" or sample.width == 1]):
         return found
     free = [column for column in free if plain(column.name) not in names.ID | names.LABEL]
@@ -99,7 +102,7 @@ def _label_candidates(free: list[pl.Series]) -> list[str]:
     usual, repeating = [], []
     for column in free:
         values = column if column.dtype == pl.String else column.explode(empty_as_null=False)
-        values = values.str.strip_chars().replace("", None).drop_nulls()
+        values = values.str.head(100).str.strip_chars().str.to_lowercase().replace("", None).drop_nulls()
         classes = values.n_unique()
         # Measurements, dates and sentences are no classes, nor are values that never repeat.
         unfit = values.str.contains(r"^-?\d+[.,]\d*[1-9]|^\d+[-/.]\d+[-/.]\d+|^\d+:\d\d|(?s:^.{100})")
@@ -107,7 +110,9 @@ def _label_candidates(free: list[pl.Series]) -> list[str]:
             continue
         if plain(column.name) in names.LABEL:
             usual.append(column.name)
-        elif 2 <= classes <= min(_MOST_CLASSES, len(values) / 2) and values.str.contains(r"\p{L}").all():
+        elif 2 <= classes <= min(_MOST_CLASSES, len(values) / 2) and (
+            values.str.contains(r"\p{L}").all() or (len(free) == 1 and column.name in ("column 1", "column 2"))
+        ):
             repeating.append(column.name)
     repeating = [name for name in repeating if not _ID_ENDING.search(name) and plain(name) != "split"]
     return [name for name in usual if plain(name) in ("label", "labels")] or usual or repeating

@@ -1,163 +1,175 @@
-"""CSV and TSV. The standard library's reader is used because polars pads a short row silently."""
+"""CSV and TSV. polars reads a file for as long as it is regular, and the stricter `csv` module the rest."""
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+
+import polars as pl
 
 from docvecs.errors import DocvecsError
-from docvecs.files.grid import Row, find_header, grid_table, is_blank, top_rows
+from docvecs.files.layout import TOP_ROWS, Layout, Row
 from docvecs.files.names import recognised
-from docvecs.files.options import NONE
-from docvecs.files.streams import TextFile
+from docvecs.files.options import NONE, QUOTES, SEPARATORS
+from docvecs.files.streams import TextFile, chunks, format_suffix
 from docvecs.files.table import Table
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
+from docvecs.threads import map_ahead
 
-_ONE_COLUMN = "\uffff"  # not a character, so it splits nothing
-_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", NONE: _ONE_COLUMN}
+_BLOCK = 1 << 20
 
 
-@dataclass(frozen=True)
-class _Dialect:
-    separator: str
-    skipped_lines: int
-    quoted: bool = True
-    spaced: bool = False  # a space follows each separator
+class Dialect:
+    """A file, as it reads with one separator."""
 
-    @property
-    def name(self) -> str:
-        return next((k for k, v in _SEPARATORS.items() if v == self.separator), repr(self.separator))
+    def __init__(self, file: TextFile, separator: str, skipped: int, spaced: bool = False) -> None:
+        self.file, self.separator, self.spaced, self.tabs = file, separator, spaced, separator == "\t"
+        self.name = next((name for name, each in SEPARATORS.items() if each == separator), repr(separator))
+        self.quote = QUOTES[file.options.quote or (NONE if self.tabs and not _has_quoting(file) else "double")]
+        self.layout = layout = Layout(self._top(skipped), file.options, self.tabs)
+        # The lines before the first document.
+        self.above = skipped + sum(1 + "".join(row).count("\n") for row in layout.top[: layout.start])
+        regular = 1 - layout.misfits / (len(layout.top) or 1)
+        self.known = recognised(layout.cells, file.options) if layout.for_header else 0
+        self.is_table = len(layout.cells) > 1 and (regular >= 0.5 or self.known > 0)
+        self.score = self.known, self.is_table, self.is_table and layout.has_header, regular, len(layout.cells)
 
-    def reader(self, file: TextFile) -> Any:
+    def _top(self, skipped: int) -> Iterator[Row]:
+        with suppress(DocvecsError):  # reported if this separator is chosen
+            yield from (row for _, row in self._rows(skipped))
+
+    def _rows(self, skipped: int) -> Iterator[tuple[int, Row]]:
         csv.field_size_limit(MAX_DOCUMENT_CHARACTERS)
-        return csv.reader(
-            islice(file.lines(), self.skipped_lines, None),
-            delimiter=self.separator,
-            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
-            skipinitialspace=self.spaced,
-            strict=True,
+        lines, line = self.file.lines(skipped), skipped + 1
+        reader = csv.reader(
+            lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=self.spaced, strict=True
         )
+        try:
+            for row in reader:
+                yield line, row
+                line = skipped + reader.line_num + 1
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise too_long(f"the row that starts on line {line:,} has an unclosed quote, or") from None
+            raise DocvecsError(
+                f'the row that starts on line {line:,} has an unbalanced quote. Quote the whole field and write "" '
+                f"for a quote in it, or if quotes are only text, use {self.file.options.spell('quote', NONE)}."
+            ) from None
+
+    def table(self) -> Table:
+        layout = self.layout
+        sentences = self.spaced and not layout.for_header and (bool(layout.title) or not layout.has_header)
+        description = f"{'TSV' if self.tabs else 'CSV'}, {self.file.description}, separator {self.name}{layout}"
+        return Table(description, layout.sample(self._rows(self.above), doubtful=sentences), self._read)
+
+    def _read(self, wanted: list[str]) -> Iterator[pl.DataFrame]:
+        done, places = self.above, self.layout.columns()
+        if len(self.layout.cells) <= 100 and not self.spaced:
+            for lines, frame in map_ahead(partial(self._parse, {n: places[n] for n in wanted}), self._blocks()):
+                if frame is None:
+                    break
+                done += lines
+                yield frame
+            else:
+                return
+        yield from self.layout.frames(self._rows(done), wanted, self.file.path)
+
+    def _blocks(self) -> Iterator[str]:
+        """Each ends with a row, if its quotes come in pairs."""
+        with self.file.open() as text:
+            next(islice(text, self.above, self.above), None)
+            while block := text.read(_BLOCK):
+                parts, size, odd = [block], len(block), self.quote and block.count(self.quote) % 2
+                while (odd or parts[-1][-1] != "\n") and size < 2 * _BLOCK:
+                    parts.append(text.readline(_BLOCK) or "\n")
+                    size, odd = size + len(parts[-1]), self.quote and odd != parts[-1].count(self.quote) % 2
+                yield "".join(parts)
+
+    def _parse(self, places: dict[str, int], block: str) -> tuple[int, pl.DataFrame | None]:
+        """Its lines, and its rows if all are whole and well quoted: polars would pad a short or blank row."""
+        separator, width = self.separator if self.separator.isascii() else "\0", len(self.layout.cells)
+        s, q = (rf"\x{ord(each):02x}" for each in (separator, self.quote or separator))
+        cell, filled, inside = rf"[^{s}{q}\n]*", rf" *[^{s}{q}\s][^{s}{q}\n]*", f"(?:[^{q}]|{q}{q})*{q}"
+        if self.quote:
+            cell, filled = f"(?:{cell}|{q}{inside})", rf"(?:{filled}|{q}\s*(?:[^{q}\s]|{q}{q}){inside})"
+        row = f"(?:{filled}{s}{cell}|{cell}{s}{filled})(?:{s}{cell}){{{width - 2}}}" if width > 1 else filled
+        text = pl.Series([separator.join(map(str, range(width))) + "\n" + block])
+        if not text.str.contains(rf"^(?:{row}\n)*$").item():
+            return 0, None
+        content = text.cast(pl.Binary).item()
+        frame = pl.read_csv(content, separator=separator, quote_char=self.quote, infer_schema=False)
+        return content.count(b"\n") - 1, pl.DataFrame({name: frame[:, place] for name, place in places.items()})
 
 
-class _Trial(NamedTuple):
-    """The top of the file, read in one dialect."""
+def _has_quoting(file: TextFile) -> bool:
+    """Many programs only join cells with tabs. So a TSV's quotes are text, unless all fit and some are needed."""
+    lines = file.lines() if any(b'"' in chunk for chunk in chunks(file.path)) else iter(())
+    tabs, needed, likely, swallows = None, False, False, False
+    for line in lines:
+        if not (quotes := line.count('"')):
+            tabs = line.count("\t") or tabs or (None if line.isspace() else 0)
+            continue
+        record = [line]
+        while quotes % 2 and len(record) < 100_000 and (line := next(lines, "")):
+            record.append(line)
+            quotes += line.count('"')
+        if not re.fullmatch(r'(?:(?:"(?:[^"]++|"")*+"|[^"\t\n]*+)(?:[\t\n]|\Z))*+', text := "".join(record)):
+            return False
+        inside, outside = ("".join(text.split('"')[start::2]) for start in (1, 0))
+        # A text that starts with a quote and one that ends with a quote would swallow the rows between them.
+        numbered = re.compile(r'[^"\t]*\d[^"\t]*\t').match
+        rows = [each for each in record if 0 < each.count("\t") == (tabs or outside.count("\t")) or each == "\n"]
+        if sum(map(bool, map(numbered, rows))) > 1 if numbered(text) else len(rows) == len(record) > 1:
+            swallows = True
+        else:
+            needed |= bool(re.search(r'[^\t]""|^""\n', text) or re.search("[\t\n]", inside))
+            likely |= "," in inside or tabs is None or (not tabs and "\t" in outside)  # Excel, or a quoted header
+    return needed or (likely and not swallows)
 
-    dialect: _Dialect
-    top: list[Row]
-    header: int
-    known_names: int
-    regular: float  # the share of rows as wide as the header
 
-    @property
-    def is_table(self) -> bool:
-        return len(self.top[self.header]) > 1 and self.regular >= 0.5
+def _dialects(file: TextFile) -> list[Dialect]:
+    """The best first."""
+    start = "".join(line[:10_000] for line in islice(file.lines(), TOP_ROWS))
+    declared = re.match(r'(?i)"?sep=(.)"?[^\w\n]*\n', start)
+    is_tsv = format_suffix(file.path.name) in (".tsv", ".tab")
+    separators = [each for name, each in SEPARATORS.items() if each in start or name == ("tab" if is_tsv else NONE)]
+    if given := file.options.separator or (declared and declared[1]):
+        separators = [SEPARATORS.get(given, given)]
 
-    @property
-    def is_unsplit(self) -> bool:
-        names = self.top[self.header]
-        return len(names) == 1 and not self.known_names and any(s in names[0] for s in _SEPARATORS.values())
+    def dialect(separator: str) -> Dialect:
+        plain = Dialect(file, separator, bool(declared))
+        spaced = not plain.tabs and all(cell[:1] == " " for cell in plain.layout.cells[1:])
+        return Dialect(file, separator, bool(declared), spaced=True) if spaced and plain.is_table else plain
 
-    @property
-    def score(self) -> tuple[float, ...]:
-        return self.known_names, self.is_table, self.regular, -self.header, len(self.top[self.header])
+    def is_likely(each: Dialect) -> bool:
+        # Or else a ragged table would pass for one column of whole lines.
+        unsplit = len(cells := each.layout.cells) == 1 and not each.known and any(s in cells[0] for s in separators)
+        return each.tabs or each.layout.for_header > 1 if is_tsv else not unsplit
+
+    return sorted(map(dialect, separators), key=lambda each: (is_likely(each), each.score), reverse=True)
 
 
 def open_delimited(file: TextFile) -> Table:
-    trials = _trials(file)
-    if not trials:
-        raise DocvecsError("it is empty, or starts with a quote that is never closed.")
-    best = trials[0]
-    rivals = {trial.dialect.name for trial in trials if trial.score == best.score}
-    if best.is_table and len(rivals) > 1:
-        raise DocvecsError(
-            f"the separator could be {' or '.join(sorted(rivals))}. Choose with {file.options.spell('separator')}."
-        )
-    separator = best.dialect.name
-    description = f"{'TSV' if separator == 'tab' else 'CSV'}, {file.encoding}, separator {separator}"
-    return grid_table(description, best.top, best.header, lambda: _body(file, best), file.options)
+    best, *others = _dialects(file)
+    if not best.layout.cells:
+        list(islice(best._rows(0), TOP_ROWS))  # for the cause, if there is another
+        raise DocvecsError("it is empty.")
+    if best.is_table and not best.tabs and others and others[0].score == best.score:
+        names = f"{best.name} or {others[0].name}"
+        raise DocvecsError(f"the separator could be {names}. Choose with {file.options.spell('separator')}.")
+    return best.table()
 
 
-def looks_delimited(file: TextFile) -> bool:
-    """For a .txt, which is also what spreadsheets call a table with tabs."""
-    if not (trials := _trials(file)) or not (best := trials[0]).is_table:
-        return False
-    if best.known_names >= 2 or (best.known_names and best.dialect.name == "tab"):
-        return True
-    if best.dialect.name == "tab" and best.regular == 1 and len(best.top) > 1:
-        raise DocvecsError(
-            f"every line has tabs. Use {file.options.spell('separator', 'tab')} for a table with a header, "
-            f"or {file.options.spell('separator', NONE)} for one document a line."
-        )
-    return False
-
-
-def _trials(file: TextFile) -> list[_Trial]:
-    """The best first."""
-    options = file.options
-    declared = re.fullmatch(r'"?sep=(.)"?\W*', next(file.lines(), ""), re.IGNORECASE)
-    separators = [declared[1]] if declared else list(_SEPARATORS.values())
-    if given := options.separator:
-        separators = [{**_SEPARATORS, r"\t": "\t"}.get(given.lower(), given)]
-        if len(separators[0]) != 1 or given in '"\r\n':
-            raise DocvecsError(
-                f"{options.spell('separator', given)} must be one character, or one of {', '.join(_SEPARATORS)}."
-            )
-    dialects = [_Dialect(separator, int(bool(declared))) for separator in separators]
-    # Many programs write TSV without quoting, so that a quote is part of the text.
-    dialects += [replace(dialect, quoted=False) for dialect in dialects if dialect.separator == "\t"]
-    trials = [trial for dialect in dialects if (trial := _try(file, dialect))]
-    if not given:  # or else a ragged table would pass for one column of whole lines
-        trials = [trial for trial in trials if not trial.is_unsplit] or trials
-    return sorted(trials, key=lambda trial: trial.score, reverse=True)
-
-
-def _try(file: TextFile, dialect: _Dialect) -> _Trial | None:
-    def rows() -> Iterator[Row]:
-        with suppress(csv.Error):  # reported with its line if this dialect is chosen
-            yield from dialect.reader(file)
-            return
-        broken.append(0)
-
-    broken: list[int] = []
-    top = top_rows(rows())
-    if (header := find_header(top, file.options)) is None:
+def table_in_text(file: TextFile) -> Table | None:
+    """For a .txt, which is also what spreadsheets call a table with tabs. Prose that holds a table is none."""
+    layout = (best := _dialects(file)[0]).layout
+    if not best.is_table or layout.misfits > 2 or not (layout.cells[0].strip() or (best.tabs and best.known)):
         return None
-    names = top[header]
-    if not dialect.spaced and len(names) > 1 and all(name.startswith(" ") for name in names[1:]):
-        return _try(file, replace(dialect, spaced=True))
-    widths = [len(row) for row in top[header:] if not is_blank(row)] + broken
-    return _Trial(dialect, top, header, recognised(names, file.options), widths.count(len(names)) / len(widths))
-
-
-def _body(file: TextFile, trial: _Trial) -> Iterator[Row]:
-    dialect, names = trial.dialect, trial.top[trial.header]
-    # The header or all the rows may end in stray separators. One row that differs from the rest may not.
-    widths = Counter(len(row) for row in trial.top[trial.header + 1 :] if not is_blank(row))
-    width = next((usual for usual, _ in widths.most_common(1) if is_blank(names[usual:])), len(names))
-    extra = width > len(names)
-    reader, read = dialect.reader(file), 0
-    try:
-        for _ in islice(reader, trial.header + 1):
-            read = reader.line_num
-        for row in reader:
-            if (len(row) != width or (extra and any(row[len(names) :]))) and not is_blank(row):
-                expected = len(names) if len(row) == width else width
-                raise DocvecsError(
-                    f"line {dialect.skipped_lines + read + 1:,} has {len(row)} "
-                    f"field{'s' * (len(row) != 1)}, but the table has {expected} "
-                    f"(separator {dialect.name}). Complete the row, or put quotes around a text that holds "
-                    "the separator or a line break."
-                )
-            read = reader.line_num
-            yield row
-    except csv.Error as error:
-        row_name = f"the row that starts on line {dialect.skipped_lines + read + 1:,}"
-        if "field limit" in str(error):
-            raise too_long(f"{row_name} has an unclosed quote, or") from None
-        raise DocvecsError(
-            f'{row_name} has an unbalanced quote. Quote the whole field, and write "" for a quote in it.'
-        ) from None
+    if best.known + best.tabs >= 2 or (best.tabs and layout.for_data and not layout.has_header and not layout.misfits):
+        return best.table()
+    if best.tabs and not layout.misfits and len(layout.top) > 1:
+        table, lines = (file.options.spell("separator", value) for value in ("tab", NONE))
+        raise DocvecsError(f"every line has tabs. Use {table} for a table, or {lines} for one document a line.")
+    return None

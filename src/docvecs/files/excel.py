@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import fastexcel
@@ -12,7 +11,7 @@ import polars as pl
 
 from docvecs.errors import DocvecsError
 from docvecs.files import limits
-from docvecs.files.grid import Row, find_header, grid_table, top_rows
+from docvecs.files.layout import Layout
 from docvecs.files.names import listed, matching, recognised
 from docvecs.files.options import Options
 from docvecs.files.streams import whole_file
@@ -30,42 +29,30 @@ def open_excel(path: Path, options: Options) -> Table:
             _check_size(zipfile.ZipFile(io.BytesIO(content)))
         sheets = _sheets(fastexcel.read_excel(content), options)
     except (fastexcel.FastExcelError, zipfile.BadZipFile):
-        raise DocvecsError(
-            "it is damaged, protected by a password, or not a workbook. Save it again as .xlsx or CSV."
-        ) from None
-
-    tops = {name: top_rows(_rows(cells)) for name, cells in sheets.items()}
-    headers = {name: row for name, top in tops.items() if (row := find_header(top, options)) is not None}
-    if not headers:
+        raise DocvecsError("it is damaged, protected by a password, or not a workbook. Save it again.") from None
+    layouts = {name: each for name, cells in sheets.items() if (each := Layout(cells.iter_rows(), options)).cells}
+    if not layouts:
         raise DocvecsError("it is empty." if options.sheet is None else f"sheet {options.sheet!r} is empty.")
-    # A cover or a sheet of notes has no column names that we know.
-    candidates = [name for name, row in headers.items() if recognised(tops[name][row], options)]
-    if len(headers) > 1 and len(candidates) != 1:
-        raise DocvecsError(f"it has several sheets. Choose from {listed(headers)} with {options.spell('sheet')}.")
-    (name,) = candidates or headers
-    cells, header = sheets[name], headers[name]
-    description = f"Excel, sheet {name!r}"
-    return grid_table(description, tops[name], header, lambda: islice(_rows(cells), header + 1, None), options)
+    # A cover has no column names that we know, and a legend is not the largest sheet.
+    name = max(layouts, key=lambda name: sheets[name].estimated_size())
+    others = [other for other in layouts if other != name]
+    if others and [each for each, layout in layouts.items() if recognised(layout.cells, options)] != [name]:
+        raise DocvecsError(f"it has several sheets. Choose from {listed(layouts)} with {options.spell('sheet')}.")
+    layout, body = layouts[name], sheets[name][layouts[name].start :]
+    description = f"Excel, sheet {name!r}{f' and not {listed(others)}' if others else ''}{layout}"
+    sample = layout.sample(enumerate(body.iter_rows()))
+    return Table(description, sample, lambda wanted: layout.frames(enumerate(body.iter_rows()), wanted, path))
 
 
 def _sheets(book: fastexcel.ExcelReader, options: Options) -> dict[str, pl.DataFrame]:
     """The named sheet or the visible ones, as text and without their empty columns."""
     names = book.sheet_names
     if options.sheet is not None and not (names := matching(options.sheet, names)):
-        raise DocvecsError(
-            f"no sheet is named {options.sheet!r}. "
-            f"Choose from {listed(book.sheet_names)} with {options.spell('sheet')}."
-        )
-    sheets = {}
-    for name in names:
-        sheet = book.load_sheet(name, header_row=None, dtypes="string")
-        if sheet.visible == "visible" or options.sheet is not None:
-            sheets[name] = pl.DataFrame([c.fill_null("") for c in sheet.to_polars() if c.count()])
-    return sheets
-
-
-def _rows(cells: pl.DataFrame) -> Iterator[Row]:
-    return map(list, cells.iter_rows())
+        way_out = f"Choose from {listed(book.sheet_names)} with {options.spell('sheet')}"
+        raise DocvecsError(f"no sheet is named {options.sheet!r}. {way_out}.")
+    sheets = (book.load_sheet(name, header_row=None, dtypes="string") for name in names)
+    shown = (sheet for sheet in sheets if sheet.visible == "visible" or options.sheet is not None)
+    return {sheet.name: pl.DataFrame([c.fill_null("") for c in sheet.to_polars() if c.count()]) for sheet in shown}
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
@@ -97,12 +84,10 @@ def _check_size(archive: zipfile.ZipFile) -> None:
 
 def _pieces(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:
     """The XML in pieces that each close with the pattern `end`."""
-    closing = re.compile(rb"(?s).*" + end)
-    rest = b""
+    closing, rest = re.compile(rb"(?s).*" + end), b""
     with archive.open(name) as file:
         while chunk := file.read(1 << 22):
-            rest += chunk
-            if whole := closing.match(rest):
+            if whole := closing.match(rest := rest + chunk):
                 yield whole[0]
                 rest = rest[whole.end() :]
             if len(rest) > MAX_DOCUMENT_CHARACTERS:

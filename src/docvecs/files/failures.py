@@ -9,23 +9,22 @@ from pathlib import Path
 import polars as pl
 
 from docvecs.errors import DocvecsError
+from docvecs.strings import printable
+
+FAILURES = DocvecsError, OSError, EOFError, zlib.error, pl.exceptions.PolarsError
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, gzip.BadGzipFile | zlib.error | EOFError):
+        return "it is damaged or cut off. Copy or compress it again."
+    if isinstance(error, pl.exceptions.PolarsError):
+        return f"it is damaged, or not what its suffix says ({str(error).splitlines()[0]})."
+    return f"{error.strerror or error}." if isinstance(error, OSError) else str(error)
 
 
 @contextmanager
 def blamed_on(path: Path) -> Iterator[None]:
     try:
         yield
-    except DocvecsError as error:
-        cause = str(error)
-    except (gzip.BadGzipFile, zlib.error, EOFError):
-        cause = "it is damaged or cut off. Copy or compress it again."
-    except OSError as error:
-        cause = f"{error.strerror or error}."
-    except UnicodeError:
-        cause = "it is not all in one encoding. Save it again as UTF-8."
-    except pl.exceptions.PolarsError as error:
-        cause = f"it is damaged, or not what its suffix says ({str(error).splitlines()[0]})."
-    else:
-        return
-    name = str(path)
-    raise DocvecsError(f"Cannot read {name if name.isprintable() else repr(name)}: {cause}") from None
+    except FAILURES as error:
+        raise DocvecsError(f"Cannot read {printable(str(path))}: {cause_of(error)}") from None

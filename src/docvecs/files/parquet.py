@@ -20,7 +20,7 @@ def open_parquet(path: Path) -> Table:
         column = pl.nth(index)  # pl.col would take some names for patterns
         if _is_plain(dtype):
             columns[name] = (column.fill_nan(None) if dtype.is_float() else column).cast(pl.String)
-        elif isinstance(dtype, pl.List | pl.Array) and _is_plain(dtype.inner) and not dtype.inner.is_float():
+        elif isinstance(dtype, pl.List | pl.Array) and _is_plain(dtype.inner):
             columns[name] = column.cast(pl.List(pl.String))
     if not columns:
         raise DocvecsError("it has no column of text. Save the documents in a column of strings.")
@@ -33,7 +33,7 @@ def open_parquet(path: Path) -> Table:
         while len(frame):
             rows = min(int(2 * FRAME_BYTES * len(frame) / (frame.estimated_size() + 1)) + 1, 20 * FRAME_ROWS)
             frame = scan.slice(start, rows).select(columns[name] for name in wanted).collect()
-            yield from frame.iter_slices(FRAME_ROWS)
+            yield frame
             start += rows
 
     return Table("Parquet", sample, read)

@@ -4,8 +4,8 @@ import gzip
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -16,13 +16,14 @@ from docvecs.files import limits
 from docvecs.files.options import Options
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 
-# What systems save text in today. Rarer code pages would only be mistaken for these.
-_ENCODINGS = (
-    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 "
-    "cp1256 cp874 cp932 euc-jp gb18030 big5 cp949 mac-roman"
-)
-_SAMPLE_BYTES = 200_000
-_BLOCK = 128  # a multiple of 4, so that a sample of blocks keeps UTF-16 and UTF-32 aligned
+
+def format_suffix(name: str) -> str:
+    stem, dot, suffix = name.lower().removesuffix(".gz").rpartition(".")
+    return dot + suffix if stem else ""
+
+
+def _unpacked(raw: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
+    return gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
 
 
 def is_gzipped(path: Path) -> bool:
@@ -30,18 +31,11 @@ def is_gzipped(path: Path) -> bool:
         return _unpacked(raw) is not raw
 
 
-def _unpacked(raw: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
-    return gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-
-
-def format_suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def _chunks(path: Path) -> Iterator[bytes]:
+def chunks(path: Path) -> Iterator[bytes]:
+    """Each ends with a line, unless that is very long."""
     with path.open("rb") as raw:
         file, size = _unpacked(raw), 0
-        while chunk := file.read(1 << 20):
+        while chunk := file.read(1 << 20) + file.readline(1 << 20):
             size += len(chunk)
             if size > max(limits.MAX_GZIP_BYTES, limits.MAX_GZIP_RATIO * raw.tell()):
                 raise DocvecsError(
@@ -53,74 +47,70 @@ def _chunks(path: Path) -> Iterator[bytes]:
 
 def whole_file(path: Path) -> bytes:
     content = io.BytesIO()
-    for chunk in _chunks(path):
-        content.write(chunk)
-        if content.tell() > limits.MAX_WHOLE_FILE_BYTES:
+    for chunk in chunks(path):
+        if content.tell() + content.write(chunk) > limits.MAX_WHOLE_FILE_BYTES:
             raise DocvecsError(
                 f"this format is read whole, and the limit is {limits.MAX_WHOLE_FILE_BYTES // 10**6} MB. "
-                "Save it as CSV, JSON Lines or plain Parquet, which have none."
+                "Split it, or save it as CSV, JSON Lines or plain Parquet, which have none."
             )
     return content.getvalue()
 
 
-def _sample(path: Path) -> bytes:
-    """The file's start and its parts that are not ASCII, however late they come."""
-    sample = bytearray()
-    for chunk in _chunks(path):
-        for start in range(0, 1 if chunk.isascii() else len(chunk), _BLOCK):
-            # Looking back keeps the ASCII byte that can end an East Asian character.
-            if not sample or not chunk[max(start - 1, 0) : start + _BLOCK].isascii():
-                sample += chunk[start : start + _BLOCK]
-            if len(sample) > _SAMPLE_BYTES:
-                return bytes(sample)
-    return bytes(sample)
+def _encoding_of(content: bytes, options: Options) -> tuple[str, bool]:
+    """Its name, and whether that is only a guess."""
+    if options.encoding:
+        return options.encoding, False
+    if b"\0" not in content:  # as UTF-16 has
+        # chardet takes UTF-8 with one bad byte for a code page, and hears only English where most lines are ASCII.
+        text = content.decode(errors="replace")
+        if "\ufffd" not in text or len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd"):
+            return "utf-8", False
+        content = b"".join(line for line in content.splitlines(keepends=True) if not line.isascii())
+    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    found = chardet.detect(content, encoding_era=era, prefer_superset=True, compat_names=False, no_match_encoding=None)
+    if not found["encoding"]:
+        raise DocvecsError(f"it does not look like text. If it is, name its encoding with {options.spell('encoding')}.")
+    return found["encoding"], found["confidence"] < chardet.MINIMUM_THRESHOLD
 
 
-def _detect(path: Path) -> str | None:
-    return chardet.detect(
-        _sample(path),
-        max_bytes=_SAMPLE_BYTES,
-        include_encodings=_ENCODINGS.split(),
-        no_match_encoding=None,
-        compat_names=False,
-    )["encoding"]
+@contextmanager
+def _decoding(encoding: str, options: Options) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        place = f" after {error.object[: error.start][-30:]!r}" if isinstance(error, UnicodeDecodeError) else ""
+        way_out = f"Mend it and save it as UTF-8, or name its encoding with {options.spell('encoding')}"
+        raise DocvecsError(f"it is not all {encoding} text: a byte{place} does not fit. {way_out}.") from None
 
 
-@dataclass(frozen=True, slots=True)
+def decoded(content: bytes, options: Options) -> str:
+    """As `TextFile.open` would give it."""
+    with _decoding(encoding := _encoding_of(content, options)[0], options):
+        return content.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
 class TextFile:
-    path: Path
-    encoding: str
-    options: Options
-
-    @classmethod
-    def at(cls, path: Path, options: Options) -> "TextFile":
+    def __init__(self, path: Path, options: Options) -> None:
+        self.path, self.options = path, options
         if is_gzipped(path):
-            for _ in _chunks(path):  # refuse a huge or cut-off archive before any work is spent on it
-                pass
-        if not (encoding := options.encoding or _detect(path)):
-            way_out = options.spell("encoding")
-            raise DocvecsError(f"it does not look like text. If it is, name its encoding with {way_out}.")
-        return cls(path, encoding, options)
+            sum(map(len, chunks(path)))  # refuse a huge or cut-off archive before any work is spent on it
+        telling = next((chunk for chunk in chunks(path) if not chunk.isascii() or b"\0" in chunk), b"")
+        self.encoding, guessed = _encoding_of(telling, options)
+        self.description = self.encoding + " (a guess)" * guessed
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
         """The text after any byte-order mark, with every line end as \\n."""
-        try:
-            with self.path.open("rb") as raw, io.TextIOWrapper(_unpacked(raw), self.encoding) as file:
-                if file.read(1) != "\ufeff":
-                    file.seek(0)
-                yield file
-        except UnicodeError as error:
-            raise DocvecsError(
-                f"it is not all {self.encoding} text ({getattr(error, 'reason', error)}). "
-                f"Name its encoding with {self.options.spell('encoding')}, or save it again as UTF-8."
-            ) from None
+        with _decoding(self.encoding, self.options), self.path.open("rb") as raw:
+            if (text := io.TextIOWrapper(_unpacked(raw), self.encoding)).read(1) != "\ufeff":
+                text.seek(0)
+            yield text
 
-    def lines(self) -> Iterator[str]:
-        """Each line with its end."""
-        longest = MAX_DOCUMENT_CHARACTERS + 1
-        with self.open() as file:
-            for number, line in enumerate(iter(partial(file.readline, longest), ""), 1):
-                if len(line) == longest and line[-1] != "\n":
+    def lines(self, skipped: int = 0) -> Iterator[str]:
+        """Each with its end."""
+        with self.open() as text:
+            next(islice(text, skipped, skipped), None)
+            for number, line in enumerate(iter(partial(text.readline, MAX_DOCUMENT_CHARACTERS + 1), ""), skipped + 1):
+                if len(line) > MAX_DOCUMENT_CHARACTERS and line[-1] != "\n":
                     raise too_long(f"line {number:,}")
                 yield line

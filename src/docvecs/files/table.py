@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
@@ -18,8 +19,9 @@ class Table:
     """Its columns are String or List(String)."""
 
     description: str
-    sample: pl.DataFrame  # the first rows, from which columns are chosen
+    sample: pl.DataFrame | None  # the first rows, to choose columns from; None if they are text, id and label already
     read: Callable[[list[str]], Iterator[pl.DataFrame]]  # all rows of these columns
+    paths: list[Path] | None = None  # of files that are each a document
 
 
 def batches(rows: Iterable[T], size: Callable[[T], int], most: int = FRAME_ROWS) -> Iterator[list[T]]:
@@ -32,10 +34,6 @@ def batches(rows: Iterable[T], size: Callable[[T], int], most: int = FRAME_ROWS)
             batch, total = [], 0
     if batch:
         yield batch
-
-
-def first_rows(rows: Iterable[T], size: Callable[[T], int]) -> list[T]:
-    return next(batches(rows, size, SAMPLE_ROWS), [])
 
 
 def strings(values: Sequence[Any]) -> pl.Series:

@@ -1,6 +1,5 @@
 """JSON and JSON Lines. The standard library's parser is used because it can keep numbers as written."""
 
-import io
 import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -9,7 +8,7 @@ import polars as pl
 
 from docvecs.errors import DocvecsError
 from docvecs.files.names import listed, matching
-from docvecs.files.streams import TextFile, format_suffix, whole_file
+from docvecs.files.streams import TextFile, decoded, format_suffix, whole_file
 from docvecs.files.table import SAMPLE_ROWS, Table, batches, strings
 
 Batch = list[dict[str, Any]]
@@ -18,20 +17,14 @@ _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda
 
 
 def open_json(file: TextFile) -> Table:
-    if _has_lines(file):
-        return _table(f"JSON Lines, {file.encoding}", lambda: _line_batches(file), file)
-    records = [_record(value, f"item {number:,}") for number, value in enumerate(_array(file), 1)]
-    return _table(f"JSON, {file.encoding}", lambda: batches(records, lambda _: 0), file)
-
-
-def _has_lines(file: TextFile) -> bool:
-    """By content, because either kind is often saved under the other's suffix."""
     with file.open() as text:
-        start = text.read(1 << 20).lstrip()
-    if start.startswith("[") or format_suffix(file.path) != ".json":
-        return not start.startswith("[")
-    first, _, rest = start.partition("\n")
-    return first.rstrip().endswith("}") and rest.lstrip().startswith("{")
+        first, _, rest = text.read(1 << 20).lstrip().partition("\n")
+    # By content, because either kind is often saved under the other's suffix.
+    has_lines = first.rstrip().endswith("}") and rest.lstrip().startswith("{")
+    if not first.startswith("[") and (has_lines or format_suffix(file.path.name) != ".json"):
+        return _table(f"JSON Lines, {file.description}", lambda: _line_batches(file), file)
+    records = [_record(value, "item", number) for number, value in enumerate(_array(file), 1)]
+    return _table(f"JSON, {file.description}", lambda: batches(records, lambda _: 0), file)
 
 
 def _parse(text: str, first_line: int) -> Any:
@@ -44,26 +37,20 @@ def _parse(text: str, first_line: int) -> Any:
         raise DocvecsError("its JSON is nested too deeply. Save one flat object a document.") from None
 
 
-def _record(value: Any, place: str) -> dict[str, Any]:
-    if isinstance(value, dict):
-        return value
-    if value is None or isinstance(value, str):
-        return {"text": value}
-    raise DocvecsError(f'{place} is not a document. Each must be a string or an object like {{"text": "…"}}.')
+def _record(value: Any, unit: str, number: int) -> dict[str, Any]:
+    if isinstance(value, dict) or value is None or isinstance(value, str):
+        return value if isinstance(value, dict) else {"text": value}
+    raise DocvecsError(f'{unit} {number:,} is not a document. Each must be a string or an object like {{"text": "…"}}.')
 
 
 def _line_batches(file: TextFile) -> Iterator[Batch]:
     lines = (line for line in enumerate(file.lines(), 1) if not line[1].isspace())
     for batch in batches(lines, lambda line: len(line[1])):
-        yield [
-            value if type(value := _parse(line.rstrip(), number)) is dict else _record(value, f"line {number:,}")
-            for number, line in batch
-        ]
+        yield [_record(_parse(line.rstrip(), number), "line", number) for number, line in batch]
 
 
 def _array(file: TextFile) -> list[Any]:
-    with io.TextIOWrapper(io.BytesIO(whole_file(file.path)), file.encoding) as text:
-        value = _parse(text.read().removeprefix("\ufeff"), 1)
+    value = _parse(decoded(whole_file(file.path), file.options), 1)
     if isinstance(value, list):
         return value
     if isinstance(value, dict):
