@@ -5,6 +5,7 @@ import sys
 from collections import Counter
 from typing import Any
 
+import torch
 from pytorch_lightning import Callback, Trainer
 from tqdm import tqdm
 
@@ -40,8 +41,10 @@ class LossLog(Callback):
 
     def _add_point(self, trainer: Trainer, model: Any) -> None:
         steps = self._sums.pop("steps")
-        point = {f"train/{name}": total / steps for name, total in self._sums.items()} | {"epoch": model.epochs_done}
+        losses = {f"train/{name}": total / steps for name, total in self._sums.items()}
         self._sums.clear()
+        trainer.callback_metrics.update({name: torch.tensor(loss) for name, loss in losses.items()})  # to be monitored
+        point = losses | {"epoch": model.epochs_done}
         self.history.append({"step": model.steps_done, **point})
         self._bar.set_postfix(epoch=point["epoch"], loss=point["train/loss"], refresh=False)
         for logger in trainer.loggers:

@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 from pytorch_lightning import Callback, Trainer
-from pytorch_lightning.callbacks import EarlyStopping, ModelCheckpoint
 
 from docvecs.callbacks.evaluation import Evaluation, Scored, at_most
 from docvecs.data.corpus import Corpus
-from docvecs.errors import DocvecsError
 from docvecs.models.base import DocumentModel
 
 POINTS = 5  # of the default curve; the last is the score after the fit
@@ -34,7 +32,7 @@ class Validation(Callback):
             return  # the trainer's own settings say when
         if self.every:
             steps = max(round(self.every * model.steps_per_epoch), 1)
-        elif _monitors(trainer) or type(model).validation_step is not DocumentModel.validation_step:
+        elif _is_followed(trainer) or type(model).validation_step is not DocumentModel.validation_step:
             return  # each epoch
         else:
             steps, self._is_quick = model.total_steps // POINTS + 1, True
@@ -50,9 +48,6 @@ class Validation(Callback):
             scores, model.rng = self._scores(model), rng  # the finished model draws on from the last step
             self.seconds += time.perf_counter() - started
         scores = trainer.strategy.broadcast(scores)  # so that all processes stop together
-        for name in _monitors(trainer):
-            if name.startswith("val/") and name not in scores and name not in trainer.callback_metrics:
-                raise DocvecsError(f"There is no {name} to monitor. This run has: {', '.join(scores) or 'no scores'}.")
         if scores:
             model.log_dict(scores, logger=False)
             self.history.append(point := {"epoch": model.epochs_done, **scores})
@@ -84,8 +79,7 @@ class Validation(Callback):
         vars(self).update(state_dict)
 
 
-def _monitors(trainer: Trainer) -> list[str]:
-    """The scores that callbacks and schedulers follow."""
-    kinds = EarlyStopping, ModelCheckpoint
-    followers = [callback for callback in trainer.callbacks if isinstance(callback, kinds)]  # type: ignore[attr-defined]
-    return [each.monitor for each in (*followers, *trainer.lr_scheduler_configs) if each.monitor]
+def _is_followed(trainer: Trainer) -> bool:
+    """Whether a callback or a scheduler monitors a score."""
+    followers = [*trainer.early_stopping_callbacks, *trainer.checkpoint_callbacks, *trainer.lr_scheduler_configs]
+    return any(getattr(follower, "monitor", None) for follower in followers)

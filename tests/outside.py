@@ -1,5 +1,6 @@
 """Models and callbacks as a Lightning user would write them, for the tests to name in `_target_`."""
 
+import os
 import time
 from dataclasses import dataclass
 
@@ -76,6 +77,7 @@ class OnOurEncoder(Mldv):
 
 
 @dataclass(eq=False, kw_only=True)
-class Endless(Files):
+class Slow(Files):
     def read(self):
-        time.sleep(600)
+        time.sleep(float(os.environ.get("READING_SECONDS", 0)))
+        return super().read()

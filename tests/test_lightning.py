@@ -102,9 +102,15 @@ def test_early_stopping_stops_a_fit(command):
     assert pl.read_parquet("run/tables/history.parquet")["epoch"][-1] == 3
 
 
+def test_the_training_loss_can_be_monitored(command):
+    stopping = lightnings("EarlyStopping", monitor="train/loss", patience=1, min_delta=1000)
+    command(f"{MLDV} model.epochs=20 {stopping} out=run")
+    assert pl.read_parquet("run/tables/history.parquet")["epoch"][-1] == 2
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
-    [("callbacks.retrieval=null", "no val/map to monitor. This run has: "), ("validate_every=0", "cannot be 0")],
+    [("callbacks.retrieval=null", "`val/map` which is not available"), ("validate_every=0", "cannot be 0")],
 )
 def test_monitoring_a_score_that_is_not_there_is_explained(command, options, message):
     assert message in command(f"{MLDV} {lightnings('EarlyStopping', monitor='val/map')} {options}", status=2).err
@@ -142,8 +148,6 @@ def test_tensorboard_gets_curves_and_the_learning_rate(command):
 )
 def test_a_fit_that_is_stopped_at_every_step_ends_as_one_left_alone(command, options):
     line = f"{MLDV} model.epochs=3 callbacks.clusters=null {options}"
-    if "_target_=outside" in options:  # a model under one of our names is resumed as ours
-        line += " model.name=own"
     command(f"{line} out=alone")
     command(f"{line} +callbacks.stop._target_=outside.Stop checkpoint_seconds=0 out=run", status=143)
     stops = 1

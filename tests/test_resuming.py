@@ -92,7 +92,8 @@ def test_a_full_disk_is_named_and_costs_no_work(command):
 def test_a_run_that_is_killed_while_it_reads_goes_on_from_anywhere(command, monkeypatch):
     command(f"train {QUICK} model=lsi out=alone")
     Path("elsewhere").mkdir()
-    with process(f"train {QUICK} model=lsi data._target_=outside.Endless out=run", env=with_outside()) as running:
+    slowly = with_outside({"READING_SECONDS": "600"})
+    with process(f"train {QUICK} model=lsi data._target_=outside.Slow out=run", env=slowly) as running:
         wait_for("run/.cache", running)
     monkeypatch.chdir("elsewhere")
     command("train resume=../run")

@@ -47,18 +47,6 @@ def _defaults(group: str, name: str) -> Config:
     return OmegaConf.to_container(compose([f"{group}={name}"])[group], resolve=True)  # type: ignore[return-value]
 
 
-def over_defaults(group: str, saved: Config) -> Config:
-    """A saved model's or corpus's settings as this release has them: it names the class, and says which keys exist."""
-
-    def laid_over(defaults: Config, saved: Config) -> Config:
-        kept = {key: saved[key] for key in defaults.keys() & saved.keys() - {"_target_"}}
-        nested = {key for key, value in kept.items() if isinstance(value, dict) and isinstance(defaults[key], dict)}
-        return defaults | kept | {key: laid_over(defaults[key], kept[key]) for key in nested}
-
-    defaults = group_defaults(group, saved["name"])
-    return laid_over(defaults, saved) if defaults else saved
-
-
 def suggestion(wrong: str, options: Iterable[str]) -> str:
     options = [option for option in options if not option.rpartition(".")[2].startswith("_")]
     close = difflib.get_close_matches(wrong, options, 1, cutoff=0.75)

@@ -21,7 +21,7 @@ def is_private(sources: Iterable[Path], copy: Path) -> bool:
             folders = set(source.resolve().parents) - passed
             if any(_lacks(folder, stat.S_IXGRP | stat.S_IXOTH) for folder in folders):
                 return True
-            passed |= folders
+            passed |= {*folders, source.parent}
     return False
 
 

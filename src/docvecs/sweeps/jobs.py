@@ -5,7 +5,8 @@ import sys
 import traceback
 from pathlib import Path
 
-from docvecs.config.composing import build, group_defaults, over_defaults
+from docvecs.config.composing import build, group_defaults
+from docvecs.config.saved import outside_classes, saved_config
 from docvecs.errors import DocvecsError
 from docvecs.runs.folder import RunFolder
 from docvecs.runs.settings import Config
@@ -15,21 +16,17 @@ _SETTINGS = ("seed", "test", "callbacks", "trainer", "validate_every")  # with t
 
 
 def identity(config: Config) -> str:
-    """All that can change a result. A model and a corpus count by their names, and not by where their code lies."""
+    """All that can change a result. Our models and corpora count by their names, and not by where their code lies."""
     model, data = (
-        {key: value for key, value in config[group].items() if key != "_target_"} for group in ("model", "data")
+        config[group] | ({} if group in outside_classes(config) else {"_target_": None}) for group in ("model", "data")
     )
     settings = {key: config.get(key) for key in _SETTINGS}
     return json.dumps([model, data | {"hold_out": bool(data.get("hold_out"))}, settings], sort_keys=True, default=str)
 
 
 def saved_settings(run: RunFolder) -> Config:
-    """As this release would have them, so that a job is still known when a model or a score is added to."""
-    config = run.read("config.yaml")
-    try:
-        config |= {group: over_defaults(group, config[group]) for group in ("model", "data")}
-    except (KeyError, TypeError) as error:
-        raise DocvecsError(f"{run.path} is no training run.") from error
+    """A job of format version 1 is still known, though the default scores have been added to since."""
+    config = saved_config(run)
     if run.record.get("format_version") == 1 and config.get("callbacks"):
         config["callbacks"] = group_defaults("callbacks", "default") | config["callbacks"]
     return config

@@ -5,7 +5,8 @@ from dataclasses import fields
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from docvecs.config.composing import build, group_defaults, over_defaults
+from docvecs.config.composing import build, group_defaults
+from docvecs.config.saved import outside_classes, saved_config
 from docvecs.data.corpus import Corpus
 from docvecs.data.saved import SavedDocuments
 from docvecs.disk.privacy import as_private_as
@@ -27,7 +28,7 @@ def evaluate(config: Config) -> tuple[RunFolder, dict[str, float]]:
     corpus = build(config, "data") if config.get("data") else _own_documents(run)
     # Its nearest words are the model's, whichever corpus it is scored on.
     shareable = bool(run.record.get("public")) and (corpus.is_public or not config.get("data"))
-    sources = [*corpus.sources(), *(trained.sources if trained else [])]
+    sources = [*([] if corpus.is_public else corpus.sources()), *(trained.sources if trained else [])]
     folder = RunFolder.claim(config, run.path / "evaluations", corpus.name)
     with folder.released_on_failure(), as_private_as(sources, folder.path), folder.scratch() as scratch:
         corpus.open(scratch, trained.vocabulary if trained else None)
@@ -38,10 +39,10 @@ def evaluate(config: Config) -> tuple[RunFolder, dict[str, float]]:
 
 def restore(run: RunFolder) -> tuple[DocumentModel, Model | None]:
     """The run's model, ready to be scored."""
-    saved = run.read("config.yaml")["model"]
-    # The class comes from this release's config, never from the folder. Any will do to hold an outside model's encoder.
-    is_ours = bool(group_defaults("model", saved["name"]))
-    model = build({"model": over_defaults("model", saved) if is_ours else group_defaults("model", "lsi")}, "model")
+    config = saved_config(run)
+    if "model" in outside_classes(config):  # code that a folder names is not imported; any class can hold an encoder
+        config["model"] = group_defaults("model", "lsi")
+    model = build(config, "model")
     if not model.has_encoder:
         return model, None
     model.restore(trained := load(run.path.absolute()))
@@ -54,6 +55,6 @@ def restore(run: RunFolder) -> tuple[DocumentModel, Model | None]:
 
 
 def _own_documents(run: RunFolder) -> Corpus:
-    saved = over_defaults("data", run.read("config.yaml")["data"])
+    saved = saved_config(run)["data"]
     shared: Config = {field.name: saved.get(field.name) for field in fields(Corpus)}
     return SavedDocuments(path=run.documents.absolute(), **shared)

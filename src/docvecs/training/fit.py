@@ -85,7 +85,9 @@ def _train(model: GradientModel, loop: Loop) -> None:
         trainer = make_trainer(loop.trainer, loop.root, [StopOnNan(), KeepSignalHandler(), *loop.callbacks], **own)
         try:
             trainer.fit(model, model.batches, Chunks(model.training_set.validation), ckpt_path=loop.checkpoint)
-        except MisconfigurationException as error:
+        except (MisconfigurationException, RuntimeError) as error:
+            if isinstance(error, RuntimeError) and not str(error).startswith("Early stopping conditioned on"):
+                raise
             raise DocvecsError(" ".join(str(error).split())) from error
     for callback in loop.callbacks:
         if isinstance(callback, ModelCheckpoint) and callback.monitor and Path(callback.best_model_path).is_file():

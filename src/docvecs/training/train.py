@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import shlex
 import time
 from contextlib import ExitStack, suppress
@@ -21,9 +20,10 @@ from docvecs.callbacks.checkpoint import Checkpoint
 from docvecs.callbacks.evaluation import Scored
 from docvecs.callbacks.loss_log import LossLog
 from docvecs.callbacks.validation import Validation
-from docvecs.config.composing import build, over_defaults
+from docvecs.config.composing import build
 from docvecs.config.devices import is_distributed
 from docvecs.config.hydra_adapter import env_override
+from docvecs.config.saved import config_to_resume, outside_classes
 from docvecs.data.corpus import Corpus
 from docvecs.disk.atomic import atomic
 from docvecs.disk.digests import file_digest
@@ -46,7 +46,6 @@ from docvecs.training.fit import Loop, fit
 from docvecs.training.score import conclude, encode_corpus, evaluations, logged, make_callbacks, score
 from docvecs.training.trainer import check_trainer
 
-_PATH = re.compile(".*path|source|start|teacher")  # the settings that may name a file
 _SCRATCH = "DOCVECS_SHARED_SCRATCH"  # tells the processes that Lightning starts where the corpus is tokenised
 
 
@@ -59,7 +58,7 @@ def train(config: Config, scratch: Path | None = None) -> tuple[RunFolder, dict[
     if folder and folder.is_finished:
         log.info("This run has finished already.")
         return folder, folder.read("metrics.json")
-    run = _Run(_saved_config(folder) if folder else config)
+    run = _Run(config_to_resume(folder) if folder else config)
     if is_distributed(run.config["trainer"]) and not is_first_process():
         run.assist(folder)
         return folder or RunFolder(Path()), {}
@@ -71,13 +70,13 @@ def train(config: Config, scratch: Path | None = None) -> tuple[RunFolder, dict[
             return folder, run.complete(folder, scratch)
         folder = RunFolder.claim(config, Path("runs"), f"{run.model.name}_{run.corpus.name}")
         with folder.released_on_failure():
-            folder.write("run.json", _origin())
+            folder.write("run.json", _origin(config))
             return folder, run.complete(folder, scratch)
 
 
-def _origin() -> dict[str, Any]:
+def _origin(config: Config) -> dict[str, Any]:
     """The part of run.json that resuming needs before the corpus has been read."""
-    return {"format_version": FORMAT_VERSION, "directory": str(Path.cwd())}
+    return {"format_version": FORMAT_VERSION, "directory": str(Path.cwd()), "outside_classes": outside_classes(config)}
 
 
 def check_documents(corpus: Corpus, folder: RunFolder) -> None:
@@ -86,19 +85,6 @@ def check_documents(corpus: Corpus, folder: RunFolder) -> None:
         raise DocvecsError(
             f"The documents have changed since {folder.path} began. Restore them, or choose another out=."
         )
-
-
-def _saved_config(folder: RunFolder) -> Config:
-    """With its files' paths found again, if the run began in another working directory."""
-    config, began_in = folder.read("config.yaml"), Path(folder.record.get("directory", "."))
-    if "model" not in config:
-        raise DocvecsError(f"{folder.path} holds an evaluation. Give the folder of a training run.")
-    config |= {group: over_defaults(group, config[group]) for group in ("model", "data")}
-    for settings in config["model"], config["data"]:
-        for key in filter(_PATH.fullmatch, settings):
-            if settings[key] and began_in != Path.cwd() and (path := began_in / str(settings[key])).exists():
-                settings[key] = str(path)
-    return config
 
 
 class _Run:
@@ -139,7 +125,8 @@ class _Run:
             with folder.locked():
                 if folder.is_finished:
                     return folder.read("metrics.json")
-                started, sources = time.perf_counter(), [*self.corpus.sources(), *self.model.sources]
+                started = time.perf_counter()
+                sources = [*self.model.sources, *([] if self.corpus.is_public else self.corpus.sources())]
                 with as_private_as(sources, folder.path), folder.scratch() as scratch:
                     self.corpus.open(shared or scratch)
                     self.metrics = {"time/prepare": time.perf_counter() - started}
@@ -175,7 +162,8 @@ class _Run:
 
     def _record(self, folder: RunFolder) -> None:
         check_documents(self.corpus, folder)
-        record = _origin() | {
+        record = {
+            "format_version": FORMAT_VERSION,
             "docvecs": version("docvecs"),
             "corpus": self.corpus.fingerprint,
             "public": self.corpus.is_public and not self.model.sources,
@@ -186,7 +174,7 @@ class _Run:
         if not folder.checkpoint.exists() and not folder.model.exists():
             started_from = {str(path.absolute()): file_digest(path) for path in self.model.sources if path.is_file()}
             folder.write("inputs.json", self.corpus.digests | started_from)
-            folder.write("run.json", folder.record | record | {"directory": folder.record.get("directory", ".")})
+            folder.write("run.json", folder.record | record)
         elif (release := folder.record.get("docvecs")) != record["docvecs"] and not folder.model.exists():
             raise DocvecsError(
                 f"{folder.checkpoint} is from docvecs {release}. Use that release, or delete the checkpoint."
@@ -214,7 +202,7 @@ class _Run:
         if not checkpoint.earlier_seconds and not is_distributed(self.config["trainer"]):
             facts["time/fit_cpu"] = (time.process_time() - started_cpu) * facts["time/fit"] / seconds
         if isinstance(self.model, GradientModel):
-            curves = {name for point in self.validation.history for name in point}
+            curves = {name for point in (*self.losses.history, *self.validation.history) for name in point}
             facts |= {name: value for name, value in logged(self.model.trainer).items() if name not in curves}
         with on_stop_signal(checkpoint.note):
             for name, history in ("history", self.losses.history), ("validation", self.validation.history):

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from pytorch_lightning import Callback, Trainer
-from pytorch_lightning.callbacks import Checkpoint, ProgressBar
+from pytorch_lightning.callbacks import Checkpoint, ModelCheckpoint, ProgressBar
 from pytorch_lightning.utilities.exceptions import MisconfigurationException
 
 from docvecs.config.devices import is_distributed
@@ -73,6 +73,9 @@ def make_trainer(settings: Config, root: Path, callbacks: Sequence[Callback], **
         settings["accelerator"] = "cuda"
     if settings["accelerator"] == "cuda":  # which would otherwise add up rows in any order
         settings.setdefault("deterministic", "warn")
+    for callback in callbacks:
+        if isinstance(callback, ModelCheckpoint):  # and not in a logger's folder, which is a new one on resuming
+            callback.dirpath = callback.dirpath or str(root.resolve() / "checkpoints")
     if is_distributed(settings):
         settings["strategy"] = SharedBatches()
     plugins: Any = [cluster_environment(settings)]
