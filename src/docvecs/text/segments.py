@@ -36,11 +36,12 @@ class Segments:
             keys[long] = np.add.reduceat(mixed, firsts)
         return keys
 
-    def strings(self, chosen: np.ndarray) -> list[str]:
+    def text(self, chosen: np.ndarray) -> str:
+        """These segments, each with a space after it."""
         starts = self.starts[chosen]
         picked = Rows(self.data, self.offsets).ranges(starts, self.stops[chosen] + 1 - starts)
         picked.ids[picked.offsets[1:] - 1] = SPACE
-        return picked.ids.tobytes().decode().split(" ")[:-1]
+        return picked.ids.tobytes().decode()
 
 
 def joined(texts: list[bytes]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,9 +1,7 @@
 """Applying a tokenizer's rules quickly: NumPy cuts texts into segments, and only each distinct one meets the rules."""
 
 from collections.abc import Callable
-from functools import cache, lru_cache
 from itertools import accumulate, chain
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,12 +9,10 @@ from docvecs.strings import repaired
 from docvecs.text.key_index import distinct
 from docvecs.text.rows import Rows, offsets_of
 from docvecs.text.rules import Rules, unspaced_letters
+from docvecs.text.segment_words import applied, segment_words
 from docvecs.text.segments import Segments, cut, joined
 
 FEW_CHARACTERS = 400  # for which the rules alone are over before NumPy would have started
-REMEMBERED_SEGMENTS, LONGEST_REMEMBERED = 1 << 17, 40
-
-Result = TypeVar("Result")
 
 
 def segments_of(texts: list[str], rules: Rules) -> Segments:
@@ -45,39 +41,43 @@ def numbered_words(
     numbers = number_keys(keys) if number_keys else np.full(len(keys), -1, np.int32)
     rest = np.flatnonzero(numbers < 0)
     examples, kinds = distinct(keys[rest])
-    strings = segments.strings(rest[examples])
-    lists = _applied(rules.words, strings)
-    lengths = np.fromiter(map(len, lists), np.int64, len(lists))
-    table = Rows(number(list(chain.from_iterable(lists))), offsets_of(lengths))
+    words, firsts, lengths = segment_words(segments.text(rest[examples]), rules)
 
     counts = np.ones(len(keys), np.int64)
-    counts[rest] = lengths[kinds]
-    ids, firsts = numbers.repeat(counts), offsets_of(counts)
-    ids[ids < 0] = table.take(kinds).ids
-    words = Rows(ids, firsts[segments.offsets])
-    touching = np.flatnonzero(segments.stops[rest[:-1]] == segments.starts[rest[1:]]) if rules.pairs_unspaced else ()
+    counts[rest] = rest_counts = lengths.take(kinds)
+    ids, offsets = numbers.repeat(counts), offsets_of(counts)
+    ids[ids < 0] = Rows(number(words), firsts).ranges(firsts.take(kinds), rest_counts).ids
+    rows = Rows(ids, offsets[segments.offsets])
+    touching = np.flatnonzero(segments.stops[rest[:-1]] == segments.starts[rest[1:]])
     if not len(touching):
-        return words
+        return rows
+
     # Where a cut parted two unspaced characters, the words on either side of it become one.
-    touching = touching[np.array(_applied(rules.ends_unspaced, strings))[kinds[touching]]]
-    left, right, after_cut = kinds[touching], kinds[touching + 1], firsts[rest[touching + 1]]
-    examples, pairs = distinct(left.astype(np.int64) << 32 | right)
-    sides = zip(left[examples].tolist(), right[examples].tolist(), strict=True)
-    ids[after_cut - 1] = number([lists[one][-1] + lists[other][0] for one, other in sides])[pairs]
+    is_open, before_cut = np.zeros(len(examples), bool), np.flatnonzero(np.bincount(kinds[touching]))
+    is_open[before_cut] = applied(rules.ends_unspaced, segments.text(rest[examples[before_cut]]).split(" ")[:-1])
+    touching = touching[is_open[kinds[touching]]]
+    left, right, after_cut = (
+        (firsts + lengths - 1)[kinds[touching]],
+        firsts[kinds[touching + 1]],
+        offsets[rest[touching + 1]],
+    )
+    examples, pairs = distinct(left << 32 | right)
+    spellings = np.array(words, object)
+    ids[after_cut - 1] = number((spellings[left[examples]] + spellings[right[examples]]).tolist())[pairs]
     kept = np.ones(len(ids), bool)
     kept[after_cut] = False
-    return words.keep(kept)
+    return rows.keep(kept)
 
 
 def placed_words(text: str, rules: Rules) -> list[tuple[str, int, int]]:
     """A word that is not spelled as in the text, but for case, has the place of its whole segment."""
     segments = segments_of([text], rules)
     characters = np.cumsum(segments.data & 0xC0 != 0x80) - 2  # at each byte; the data starts with a space
-    strings = segments.strings(np.arange(len(segments.starts)))
+    strings = segments.text(np.arange(len(segments.starts))).split(" ")[:-1]
     places: list[tuple[str, int, int]] = []
     last_stop, last_string = -1, ""
     for start, string, words in zip(
-        characters[segments.starts].tolist(), strings, _applied(rules.words, strings), strict=True
+        characters[segments.starts].tolist(), strings, applied(rules.words, strings), strict=True
     ):
         new = [(word, start + at, start + stop) for word, at, stop in _found_in(string, words)]
         if start == last_stop and rules.ends_unspaced(last_string):
@@ -97,13 +97,3 @@ def _found_in(segment: str, words: list[str]) -> list[tuple[str, int, int]]:
         else:
             places.append((word, 0, len(segment)))
     return places
-
-
-def _applied(rule: Callable[[str], Result], segments: list[str]) -> list[Result]:
-    remembering = _remembering(rule)
-    return [remembering(segment) if len(segment) <= LONGEST_REMEMBERED else rule(segment) for segment in segments]
-
-
-@cache
-def _remembering(rule: Callable[[str], Result]) -> Callable[[str], Result]:
-    return lru_cache(REMEMBERED_SEGMENTS)(rule)
