@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from docvecs.text.documents import Documents
+from docvecs.text.documents import TOKENS_AT_ONCE, Documents
 
 
 @dataclass(eq=False, kw_only=True)
@@ -40,6 +40,10 @@ class Encoder:
         """Whether `forward` uses `documents.unknown`, and so takes documents that have no other words."""
         return False
 
+    @property
+    def tokens_at_once(self) -> int:
+        return TOKENS_AT_ONCE
+
     def forward(self, documents: Documents) -> np.ndarray:
         """A row for each document. None of them is empty."""
         raise NotImplementedError
@@ -54,9 +58,9 @@ class Encoder:
     def encode(self, documents: Documents) -> np.ndarray:
         """Float32 vectors, and zeros for a document with no known word."""
         vectors = np.zeros((len(documents), self.dim), np.float32)
-        known = np.flatnonzero(documents.full_lengths if self.reads_unknown else documents.lengths)
+        known = (documents.full_lengths if self.reads_unknown else documents.lengths).nonzero()[0]
         done = 0
-        for chunk in (documents if len(known) == len(documents) else documents.take(known)).chunks():
+        for chunk in (documents if len(known) == len(documents) else documents.take(known)).chunks(self.tokens_at_once):
             vectors[known[done : done + len(chunk)]] = self.forward(chunk)
             done += len(chunk)
         return vectors

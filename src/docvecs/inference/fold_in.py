@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from docvecs.inference.encoder import Encoder
-from docvecs.inference.products import dots, pool, sigmoid
+from docvecs.inference.gathered import NUMBERS_AT_ONCE, gathered
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
 from docvecs.threads import lazy
 
 MAX_LOGIT_STEP = 2.0  # a logistic loss's curvature says little about points further off than this
-POSITIONS_AT_ONCE = 1 << 16
+POSITIONS_AT_ONCE = 1 << 11
 
 
 @dataclass(eq=False, kw_only=True)
@@ -39,72 +39,101 @@ class FoldIn(Encoder):
     steps: int
 
     @lazy
-    def _noise(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The noise words' vectors, and the eigenvalues and axes of one word's curvature, to precondition with."""
-        noise = self.weights["outputs"][self.weights["noise"]].astype(np.float64)
+    def _noise(self) -> tuple[np.ndarray, ...]:
+        """The noise words' vectors as rows and as columns, their sum and their baselines."""
+        noise = self.weights["outputs"][self.weights["noise"]]
+        total = noise.sum(0, np.float64).astype(np.float32)
+        return noise, noise.T.copy(), total, self.weights["baselines"][self.weights["noise"]]
+
+    @lazy
+    def _curvature(self) -> tuple[np.ndarray, np.ndarray]:
+        """The eigenvalues and axes of one word's typical curvature, to precondition with."""
+        noise = self._noise[0].astype(np.float64)
         values, axes = np.linalg.eigh(noise.T @ noise / len(noise))
-        return noise, values.clip(min=0) + 0.1 * values.mean(), axes
+        return (values.clip(min=0) + 0.1 * values.mean()).astype(np.float32), axes.astype(np.float32)
 
     @property
     def reads_counts(self) -> bool:
         return not self.window
 
-    def _words(self, documents: Documents) -> tuple[Rows, np.ndarray, np.ndarray]:
-        """The weighted words to predict, what their contexts add to their logits, and the mean context."""
-        rows = documents.tokens if self.window else documents.counts
-        rows = rows.weighted(rows.values * self.weights["keep"].take(rows.ids))
-        added, mean_context = np.zeros(len(rows.ids), np.float32), np.zeros((len(rows), self.dim))
-        shares = rows.normalised().values if self.window else rows.values[:0]
-        for start in range(0, len(shares), POSITIONS_AT_ONCE):
-            at = np.arange(start, min(start + POSITIONS_AT_ONCE, len(shares)))
-            windows = rows.windows(at, rows.owners[at], self.window, self.window).normalised()
-            context = pool(windows, self.weights["contexts"])
-            added[at] = np.einsum("ij,ij->i", context, self.weights["outputs"].take(rows.ids[at], 0))
-            places = Rows(np.arange(len(at), dtype=np.int32), (rows.offsets - start).clip(0, len(at)), shares[at])
-            mean_context += pool(places, context.astype(np.float64))
-        return rows, added, mean_context
+    @property
+    def tokens_at_once(self) -> int:
+        return NUMBERS_AT_ONCE // self.dim
+
+    def _contexts(self, words: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """What each word's context adds to its logit, and each document's mean context."""
+        contexts, outputs, window = self.weights["contexts"], self.weights["outputs"], self.window
+        places = np.arange(len(words.ids)) + window * words.owners.astype(np.int64)  # gaps keep documents apart
+        size, width = places[-1] + 1, 2 * window + 1
+        around = np.ones(width, np.float32)
+        around[window] = 0
+
+        def spaced(entries: np.ndarray) -> np.ndarray:
+            padded = np.zeros(size + 2 * window, entries.dtype)
+            padded[window:][places] = entries
+            return padded
+
+        ids, weights, logits = spaced(words.ids), spaced(words.values), np.empty(size, np.float32)
+        totals = np.maximum(np.correlate(weights, around)[places], 1e-12)
+        for start in range(0, size, POSITIONS_AT_ONCE):
+            part = slice(start, start + POSITIONS_AT_ONCE + 2 * window)
+            neighbours = _windows(contexts.take(ids[part], 0), width)
+            products = (neighbours @ outputs.take(ids[part][window:-window], 0)[:, :, None])[:, :, 0]
+            logits[start : start + len(products)] = np.vecdot(products, _windows(weights[part], width) * around)
+        shares = words.values * np.correlate(spaced(words.normalised().values / totals), around)[places]
+        return logits[places] / totals, gathered(words, contexts, repeats=True).pool(shares)
 
     def forward(self, documents: Documents) -> np.ndarray:
-        # Dense products round differently in different batches, and iterating would magnify that. They are
-        # done in float64. The sparse ones treat each document alone.
-        words, added, mean_context = self._words(documents)
-        outputs, baselines, centre = (self.weights[name] for name in ("outputs", "baselines", "centre"))
-        noise, values, axes = self._noise
-        weights, lengths = words.values.astype(np.float64), words.sums().astype(np.float64)[:, None]
-        noise_weight = self.negatives * lengths / len(noise)
+        # Vectors and logits are halved throughout: a sigmoid is (1 + tanh) / 2 of half its logit.
+        rows = documents.tokens if self.window else documents.counts
+        rows = rows.weighted(rows.values * self.weights["keep"].take(rows.ids))
+        words = gathered(rows, self.weights["outputs"], repeats=not self.reads_counts)
+        (noise, noise_columns, noise_sum, noise_baselines), (values, axes) = self._noise, self._curvature
+        times, dot, entry_dot, prior = words.times, words.row_dot, words.entry_dot, 4 * self.prior
+        weights = rows.values
+        lengths = entry_dot(weights, np.ones_like(weights))
+        noise_weight, scales = self.negatives / len(noise) * lengths, 1 / (lengths * values + self.prior)
 
-        def per_document(entries: np.ndarray) -> np.ndarray:
-            return np.add.reduceat(entries, words.offsets[:-1])[:, None]
-
-        def dot(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-            return np.einsum("ij,ij->i", left, right)[:, None]
-
-        added += baselines.take(words.ids)
-        logits = (added + dots(words, np.tile(centre, (len(words), 1)), outputs)).astype(np.float64)
-        noise_logits = (centre + mean_context) @ noise.T + baselines[self.weights["noise"]]
-        vectors = direction = last_gradient = np.zeros_like(mean_context)
-        last_slope = np.ones_like(lengths)
+        vectors = direction = last_gradient = np.zeros((*words.shape, self.dim), np.float32)
+        centre = vectors + self.weights["centre"]
+        logits = words.dots(centre) + self.weights["baselines"].take(rows.ids)
+        if self.window:
+            added, mean_context = self._contexts(rows)
+            logits, centre = logits + added, centre + mean_context
+        logits, noise_logits, last_slope = (
+            logits / 2,
+            (times(centre, noise_columns) + noise_baselines) / 2,
+            np.float32(1),
+        )
         for _ in range(self.steps):
-            missed, fooled = sigmoid(-logits), sigmoid(noise_logits)
-            pull = pool(words.weighted(weights * missed), outputs)
-            gradient = noise_weight * (fooled @ noise) - pull + self.prior * vectors
-            scaled = (gradient @ axes / (lengths * values + self.prior)) @ axes.T
-            momentum = (dot(scaled, gradient - last_gradient) / last_slope).clip(min=0)  # Polak-Ribiere
-            direction = momentum * direction - scaled
-            last_gradient, last_slope = gradient, dot(scaled, gradient) + 1e-30
+            found, fooled = np.tanh(logits), np.tanh(noise_logits)
+            missed = weights - weights * found
+            gradient = noise_weight * (times(fooled, noise) + noise_sum) - words.pool(missed) + prior * vectors
+            scaled = times(times(gradient, axes) * scales, axes.T)
+            slope = dot(scaled, gradient)
+            momentum = (slope - dot(scaled, last_gradient)) / last_slope  # Polak-Ribiere
+            direction = momentum * (momentum > 0) * direction - scaled
+            last_gradient, last_slope = gradient, slope + 1e-30
 
-            change = dots(words, direction.astype(np.float32), outputs).astype(np.float64)
-            noise_change = direction @ noise.T
-            squared, noise_squared = weights * change**2, noise_change**2
-            curvature = per_document(squared * missed * (1 - missed)) + self.prior * dot(direction, direction)
-            curvature += noise_weight * dot(noise_squared, fooled * (1 - fooled))
-            reach = np.sqrt(per_document(squared) / lengths + noise_squared.mean(1, keepdims=True))
-            limit = MAX_LOGIT_STEP / (reach + 1e-30)
-            step = (-dot(gradient, direction) / (curvature + 1e-30)).clip(-limit, limit)  # Newton's, on the line
+            change, noise_change = words.dots(direction), times(direction, noise_columns)
+            squared, noise_squared = change * change, dot(noise_change, noise_change)
+            fooled *= noise_change
+            curvature = entry_dot(squared, missed + missed * found) + prior * dot(direction, direction)
+            curvature += noise_weight * (noise_squared - dot(fooled, fooled))
+            reach = (entry_dot(squared, weights) / lengths + noise_squared / len(noise)) ** 0.5
+            descent = -dot(gradient, direction)  # Newton's step on the line, within its limit
+            step = descent / (np.maximum(curvature, abs(descent) * reach * (2 / MAX_LOGIT_STEP)) + 1e-30)
             vectors = vectors + step * direction
-            logits += words.spread(step[:, 0]) * change
-            noise_logits += step * noise_change
-        return vectors
+            logits += words.spread(step) * change
+            noise_change *= step
+            noise_logits += noise_change
+        return 2 * vectors.reshape(len(rows), self.dim)
 
     def word_vectors(self) -> np.ndarray:
         return self.weights["contexts" if self.window else "outputs"]
+
+
+def _windows(values: np.ndarray, width: int) -> np.ndarray:
+    """A view whose row `i` is `values[i : i + width]`. NumPy's own takes ten times as long to make."""
+    shape, strides = (len(values) - width + 1, width, *values.shape[1:]), (values.strides[0], *values.strides)
+    return np.ndarray(shape, values.dtype, values, strides=strides)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from docvecs.inference.encoder import Encoder
-from docvecs.inference.products import pool
+from docvecs.inference.products import pool, times
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
 
@@ -34,7 +34,8 @@ class Mlp(Encoder):
         weights = self.weights
         outputs = pool(self.weigh(documents.counts), weights["table.weight"]) + weights["bias"]
         for layer in range(len(self.hidden)):
-            outputs = np.maximum(outputs, 0) @ weights[f"layers.{layer}.weight"].T + weights[f"layers.{layer}.bias"]
+            outputs = times(np.maximum(outputs, 0), weights[f"layers.{layer}.weight"].T)
+            outputs += weights[f"layers.{layer}.bias"]
         return outputs
 
     def word_vectors(self) -> np.ndarray:

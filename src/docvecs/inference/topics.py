@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from docvecs.inference.encoder import Encoder
-from docvecs.inference.products import dots, pool
+from docvecs.inference.gathered import NUMBERS_AT_ONCE, gathered
 from docvecs.text.documents import Documents
 
 
@@ -21,12 +21,17 @@ class Topics(Encoder):
     alpha: float
     steps: int
 
+    @property
+    def tokens_at_once(self) -> int:
+        return NUMBERS_AT_ONCE // self.dim
+
     def forward(self, documents: Documents) -> np.ndarray:
-        counts, topics = documents.counts, self.weights["topics"]
-        assigned = np.zeros((len(counts), self.dim), np.float32)
+        counts = documents.counts
+        words = gathered(counts, self.weights["topics"])
+        assigned = np.zeros((*words.shape, self.dim), np.float32)
         for _ in range(self.steps):
             mixture = assigned + self.alpha
-            assigned = mixture * pool(counts.weighted(counts.values / dots(counts, mixture, topics)), topics)
+            assigned = mixture * words.pool(counts.values / words.dots(mixture))
         # Without the prior, which would make all short documents look alike.
         return assigned / counts.sums()[:, None]
 

@@ -8,6 +8,8 @@ import numpy as np
 from docvecs.text.rows import Rows, spans
 from docvecs.threads import lazy
 
+TOKENS_AT_ONCE = 1 << 18
+
 
 @dataclass(frozen=True)
 class Spelled:
@@ -69,7 +71,7 @@ class Documents:
         order = rng.permutation(len(self))
         return self.take(np.sort(order[: np.searchsorted(self.lengths[order].cumsum(), tokens) + 1]))
 
-    def chunks(self, tokens: int = 1 << 18) -> Iterator["Documents"]:
+    def chunks(self, tokens: int = TOKENS_AT_ONCE) -> Iterator["Documents"]:
         """All the documents in order, in parts of bounded size."""
         # A document costs something even when it is empty: a row of every result.
         for span in spans(self.lengths + 64, tokens):

@@ -2,7 +2,7 @@
 
 import mmap
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -13,12 +13,14 @@ from docvecs.threads import lazy
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
     return offsets
 
 
 def spans(sizes: np.ndarray, budget: int) -> Iterator[slice]:
     """Cut items into runs whose sizes add up to about `budget`. No item is split."""
+    if len(sizes) == 1:
+        return iter([slice(0, 1)])
     cuts = np.flatnonzero(np.diff(offsets_of(sizes)[:-1] // budget, prepend=-1))
     return (slice(start, stop) for start, stop in pairwise([*cuts.tolist(), len(sizes)]))
 
@@ -36,7 +38,7 @@ class Rows:
 
     @lazy
     def lengths(self) -> np.ndarray:
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @lazy
     def owners(self) -> np.ndarray:
@@ -48,7 +50,7 @@ class Rows:
         return np.ones(len(self.ids), np.float32) if self.weights is None else self.weights
 
     def spread(self, per_row: np.ndarray) -> np.ndarray:
-        return np.repeat(per_row, self.lengths)
+        return per_row.repeat(self.lengths)
 
     def sums(self) -> np.ndarray:
         sums = np.zeros(len(self), np.float32)
@@ -57,7 +59,7 @@ class Rows:
         return sums
 
     def weighted(self, weights: np.ndarray) -> "Rows":
-        return replace(self, weights=weights.astype(np.float32, copy=False))
+        return Rows(self.ids, self.offsets, weights.astype(np.float32, copy=False))
 
     def scaled(self, per_row: np.ndarray) -> "Rows":
         return self.weighted(self.values * self.spread(per_row.astype(np.float32)))
@@ -78,8 +80,8 @@ class Rows:
 
     def keep(self, mask: np.ndarray) -> "Rows":
         """The same rows with only some of their entries."""
-        entries = np.flatnonzero(mask)
-        return self._pick(entries, np.searchsorted(entries, self.offsets))
+        entries = mask.nonzero()[0]
+        return self._pick(entries, entries.searchsorted(self.offsets))
 
     def _pick(self, entries: np.ndarray | slice, offsets: np.ndarray) -> "Rows":
         return Rows(self.ids[entries], offsets, None if self.weights is None else self.weights[entries])
@@ -91,7 +93,7 @@ class Rows:
 
     def renamed(self, ids: np.ndarray) -> "Rows":
         """Give each entry a new id, and drop those whose new id is negative."""
-        return replace(self, ids=ids).keep(ids >= 0)
+        return Rows(ids, self.offsets, self.weights).keep(ids >= 0)
 
     def counted(self) -> "Rows":
         """Each row's distinct ids in ascending order, weighted by how often they occur."""
@@ -106,7 +108,7 @@ class Rows:
 
     def windows(self, entries: np.ndarray, owners: np.ndarray, before: int, after: int = 0) -> "Rows":
         """A row for each of `entries`, with its neighbours. A window never crosses its row's ends."""
-        places = entries[:, None] + np.r_[-before:0, 1 : after + 1]
+        places = entries[:, None] + np.array([*range(-before, 0), *range(1, after + 1)], np.int64)
         inside = (places >= self.offsets[owners, None]) & (places < self.offsets[owners + 1, None])
         return self._pick(places[inside], offsets_of(inside.sum(1)))
 
@@ -129,13 +131,14 @@ def count_entries(owners: np.ndarray, ids: np.ndarray, n_rows: int) -> Rows:
     keys: np.ndarray = owners.astype(kind) << bits
     keys |= ids
     keys.sort()
-    first = np.ones(len(keys), bool)
-    np.not_equal(keys[1:], keys[:-1], out=first[1:])
-    starts = np.flatnonzero(first)
-    distinct = keys[starts]
-    offsets = np.searchsorted(distinct, (np.arange(n_rows + 1) << bits).astype(keys.dtype))
+    is_edge = np.empty(len(keys) + 1, bool)
+    is_edge[0] = is_edge[-1] = True
+    np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
+    edges = is_edge.nonzero()[0]
+    distinct = keys[edges[:-1]]
+    offsets = distinct.searchsorted(np.arange(n_rows + 1, dtype=kind) << bits)
     distinct &= (1 << bits) - 1
-    return Rows(distinct.astype(np.int32, copy=False), offsets, np.diff(starts, append=len(keys)).astype(np.float32))
+    return Rows(distinct.astype(np.int32, copy=False), offsets, (edges[1:] - edges[:-1]).astype(np.float32))
 
 
 def stack(parts: list[Rows]) -> Rows:
