@@ -1,4 +1,4 @@
-"""Write tests/saved_models: a tiny model of each encoder kind, and the vectors that it must always give.
+"""Write tests/saved_models: a tiny model of the kind that this format version adds, and its vectors.
 
 Run `python tests/make_saved_models.py` only before a format version is released. After that, these folders stand
 for users' models, and a test that fails on them means that a change would break those.
@@ -7,12 +7,15 @@ for users' models, and a test that fails on them means that a change would break
 import json
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from static_models import write_static
 
 from docvecs import DocVectorizer
 from docvecs.inference.storage import FORMAT_VERSION
 
 FOLDER = Path(__file__).parent / "saved_models"
-MODELS = [None, "savae", "pv_dm", "lda"]  # None is the default model
+PIECES = ["print", "paper", "of", "no", "##s", "東"]
 TRAINING = [
     "the printer jams",
     "the printer has no paper",
@@ -25,7 +28,7 @@ TEXTS = [
     "The printer has no paper, no paper!",
     "CAFE\u0301 in 東京",
     "jams unheard-of",
-    "crème",
+    "crème printers",
     "unheard",
     "",
 ]
@@ -34,11 +37,12 @@ TEXTS = [
 def main():
     version = FOLDER / f"v{FORMAT_VERSION}"
     shutil.rmtree(version, ignore_errors=True)
-    for name in MODELS:
-        model = DocVectorizer(name, dim=4).fit(TRAINING).model_
-        model.save(folder := version / model.encoder.kind)
-        expected = dict(zip(TEXTS, model.encode(TEXTS).astype(float).round(7).tolist(), strict=True))
-        folder.with_suffix(".json").write_text(json.dumps(expected) + "\n")
+    with TemporaryDirectory() as scratch:
+        write_static(start := Path(scratch, "start"), PIECES)
+        model = DocVectorizer("adapted", dim=4, start=str(start), longest_phrase=2).fit(TRAINING).model_
+    model.save(folder := version / model.encoder.kind)
+    expected = dict(zip(TEXTS, model.encode(TEXTS).astype(float).round(7).tolist(), strict=True))
+    folder.with_suffix(".json").write_text(json.dumps(expected) + "\n")
 
 
 if __name__ == "__main__":

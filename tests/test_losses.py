@@ -199,7 +199,7 @@ def test_the_fold_in_finds_the_minimum_of_a_documents_loss():
 
 
 def test_info_nce():
-    model = prepared("contrastive", "diffuse_below=null", "full_weight_words=3")
+    model = prepared("contrastive", "full_weight_words=3")
     firsts, seconds = [[1, 2, 2], [3], [4, 5, 6, 7]], [[0, 1], [3, 8, 8], [1, 2, 4, 4, 5]]
     having = sum(counts(text) > 0 for text in TEXTS)
     importance = (torch.log((1 + len(TEXTS)) / (1 + having)) + 0.05) ** model.idf_power

@@ -22,6 +22,15 @@ def tensor(array: np.ndarray, like: Tensor) -> Tensor:
     return torch.as_tensor(array if array.flags.writeable else array.copy(), device=like.device)
 
 
+def rows_of(matrix: Any) -> Rows:
+    """The reverse of `Rows.matrix`."""
+    return Rows(matrix.indices, matrix.indptr, matrix.data)
+
+
+def transposed(rows: Rows, n_columns: int) -> Rows:
+    return rows_of(rows.matrix(n_columns).tocsc())
+
+
 def pool(rows: Rows, vectors: Tensor, sparse: bool = False) -> Tensor:
     """rows @ vectors: for each row, the weighted sum of the vectors that it names."""
     return _Pool.apply(vectors, rows, sparse)
@@ -103,10 +112,10 @@ def _product(rows: Rows, vectors: Tensor) -> Tensor:
 
 
 def _transposed_product(rows: Rows, vectors: Tensor, height: int, sparse: bool) -> Tensor:
-    columns = rows.matrix(height).tocsc()
+    columns = transposed(rows, height)
     if not sparse:
-        return _product(Rows(columns.indices, columns.indptr, columns.data), vectors)
-    used = np.flatnonzero(columns.indptr[1:] != columns.indptr[:-1])
-    values = _product(Rows(columns.indices, np.append(columns.indptr[used], columns.nnz), columns.data), vectors)
+        return _product(columns, vectors)
+    used = np.flatnonzero(columns.offsets[1:] != columns.offsets[:-1])
+    values = _product(Rows(columns.ids, np.append(columns.offsets[used], len(rows.ids)), columns.weights), vectors)
     shape = height, vectors.shape[1]
     return torch.sparse_coo_tensor(tensor(used[None], values), values, shape, is_coalesced=True, check_invariants=False)

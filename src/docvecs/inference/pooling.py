@@ -1,16 +1,16 @@
 """A document's vector as a weighted sum of its words' vectors."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from docvecs.inference.encoder import Encoder
-from docvecs.inference.products import pool, sigmoid, unit
+from docvecs.inference.products import pool, sigmoid, times, unit
 from docvecs.text.documents import Documents
 from docvecs.text.key_index import KeyIndex
 from docvecs.text.phrases import count_with_phrases
 from docvecs.text.rows import Rows, count_entries
+from docvecs.threads import lazy
 
 PROTOTYPE_TEMPERATURE = 0.1
 
@@ -36,7 +36,7 @@ class Pooling(Encoder):
     n_prototypes: int = 0
     pull: float = 0.0
 
-    @cached_property
+    @lazy
     def _phrase_index(self) -> KeyIndex:
         return KeyIndex(self.weights["phrases"])
 
@@ -55,13 +55,18 @@ class Pooling(Encoder):
             return count_entries(parts, tokens.ids, n_parts)
         return count_with_phrases(tokens.ids, parts, n_parts, self._phrase_index, self.n_words, self.longest_phrase)
 
+    def damped(self, counts: Rows) -> Rows:
+        return counts.weighted(1 + np.log(counts.values)) if self.log_counts else counts
+
     def weigh(self, counts: Rows) -> Rows:
-        weights = 1 + np.log(counts.values) if self.log_counts else counts.values
-        weighted = counts.weighted(weights * self.weights["importance"].take(counts.ids))
+        weighted = counts.weighted(self.damped(counts).values * self.weights["importance"].take(counts.ids))
         return weighted.normalised(self.norm) if self.norm else weighted
 
+    def pooled(self, documents: Documents) -> np.ndarray:
+        return pool(self.weigh(self.count(documents)), self.weights["table.weight"])
+
     def forward(self, documents: Documents) -> np.ndarray:
-        pooled = pool(self.weigh(self.count(documents)), self.weights["table.weight"])
+        pooled = self.pooled(documents)
         if self.output == "linear":
             return pooled
         if self.output == "sigmoid":
@@ -70,8 +75,9 @@ class Pooling(Encoder):
 
     def _pulled(self, units: np.ndarray) -> np.ndarray:
         prototypes = self.weights["prototypes"]
-        shares = np.exp(units @ prototypes.T / PROTOTYPE_TEMPERATURE)  # cosines are too small to overflow it
-        return unit(units + (shares * (self.pull / shares.sum(1, keepdims=True))) @ prototypes)
+        shares = np.exp(times(units, prototypes.T) / PROTOTYPE_TEMPERATURE)  # cosines are too small to overflow it
+        shares *= units.any(1, keepdims=True) * (self.pull / shares.sum(1, keepdims=True))  # zeros stay zeros
+        return unit(units + times(shares, prototypes))
 
     def word_vectors(self) -> np.ndarray:
         return self.weights["table.weight"][: self.n_words]

@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 from docvecs.disk.atomic import atomic
 from docvecs.disk.digests import file_digest
 from docvecs.errors import DocvecsError, newer_format
-from docvecs.inference import fold_in, mlp, pooling, topics  # noqa: F401  # for Encoder.kinds
+from docvecs.inference import fold_in, mlp, pooling, spelling, topics  # noqa: F401  # for Encoder.kinds
 from docvecs.inference.encoder import Encoder
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.text.vocabulary import Vocabulary

@@ -1,43 +1,62 @@
-"""MLDV's memoryless encoder under a contrastive loss: two parts of a document must find each other.
+"""A table of words learnt from the corpus alone: two halves of a document must find each other.
 
-docs/contrastive.md gives the method and what each part is worth.
+That table and an SVD are the parts of the model. docs/contrastive.md gives the method and what each step is worth.
 """
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
-import torch
 from scipy.cluster.vq import kmeans2
+from scipy.sparse import diags_array, eye_array, vstack
 from torch import Tensor
 from torch.nn.functional import normalize
 
 from docvecs.encoders.linear import linear
 from docvecs.encoders.pooling import PoolingEncoder
-from docvecs.encoders.table import Table, pool
-from docvecs.inference.pooling import Pooling
+from docvecs.encoders.table import Table, pool, rows_of
 from docvecs.inference.products import unit
+from docvecs.inference.spelling import STEM, SpellingPooling, stems_of
 from docvecs.models.base import GradientModel
-from docvecs.models.lsi import singular_vectors
+from docvecs.models.lsi import document_axes, singular_vectors
+from docvecs.models.parts import Part, Sparse, Term, picker, used_columns
+from docvecs.models.regression import imitation, neighbourhoods, per_length, smoothed
+from docvecs.models.shares import matching_weights, without_common_words
 from docvecs.models.weighting import idf
+from docvecs.terminal.progress import log
+from docvecs.text.documents import Documents
 from docvecs.text.phrases import common_phrases
 from docvecs.text.rows import Rows, offsets_of
 
-SAMPLE_DOCUMENTS = 12_000  # for the SVD, the rotation and the prototypes
+SAMPLE_DOCUMENTS = 12_000  # for all but the loss
 SAMPLE_TOKENS = 25_000_000  # for counting phrases and idf
+JUDGES = 400  # documents that the parts do not learn from, so that they can weigh them; a fifth at most
 MIN_TOKENS_FOR_PHRASES = 10_000_000
 MIN_PHRASE_COUNT = 5
-COMPONENTS_FOR_STRUCTURE = 20
-MIN_BOLDNESS = 0.01
-PHRASE_BOLDNESS = 0.1
-FULL_LENGTH_BOLDNESS = 0.2
-MIN_EPOCH_FACTOR = 0.25
-SHORT_TEXT = 40  # distinct words
+PHRASE_LR_FACTOR = 0.1  # in large steps, each rare phrase would learn its few documents by heart
+MIN_WORKING_DIM = 128  # neighbours are found in these, however short the vectors are to be
+BROAD_DIM = 32
+BROAD_WEIGHT = 1.2
+BROAD_DOUBT = 2
+STRANGERS = 512
+
+
+class Candidate(NamedTuple):
+    """A part, as the judges see it and as it is used. Its share follows trust * (prior + the judges' weight)."""
+
+    judged: Part
+    used: Part
+    prior: float
+    trust: float = 1
 
 
 @dataclass(eq=False, kw_only=True)
 class Contrastive(GradientModel):
     batch_size: int | None  # type: ignore[assignment]
+    breadth: float
+    learnt_dim: int | None
     temperature: float
     span_share: float
     full_weight_words: int
@@ -45,59 +64,96 @@ class Contrastive(GradientModel):
     max_phrases: int
     idf_power: float
     svd_start: bool
-    diffuse_below: float | None
     prototypes: int
     pull: float
 
-    may_be_zero = GradientModel.may_be_zero | {"span_share", "idf_power", "prototypes"}
+    may_be_zero = GradientModel.may_be_zero | {"breadth", "span_share", "idf_power", "prototypes", "pull"}
 
     def build(self) -> None:
         n_documents, n_tokens = len(self.documents), self.documents.lengths.sum()
         self.batch_size = self.batch_size or (256 if n_documents < 50_000 else 512)
+        self.working_dim = max(self.dim, MIN_WORKING_DIM)
+        order = self.rng.permutation(n_documents)
+        judges = order[: min(JUDGES, n_documents // 5)]
+        self.sampled, self.taught = np.sort(order[:SAMPLE_DOCUMENTS]), np.sort(order[len(judges) :])
+        self.n_rows, is_taught = len(self.taught), ~np.isin(self.sampled, judges)
+
+        self.encoder: PoolingEncoder = self._learner(n_tokens)
+        self.form = self.spelling_form()
+        self.sample = self.bags(self.documents.take(self.sampled))
+        self.sample_words = self.sample @ self.own_rows(np.ones(self.n_words))
+        self.halves = without_common_words(*map(self.bags, self.documents.take(np.sort(judges)).halves()), self.rng)
+        self.strangers = picker(self.rng.integers(self.n_features, size=STRANGERS), self.n_features)
+        self.fixed = self.fixed_parts(is_taught)
+        self._start_table(self.documents.take(self.sampled[is_taught]))
+
+    def _learner(self, n_tokens: int) -> PoolingEncoder:
         counted = self.documents.sample(SAMPLE_TOKENS, self.rng)
         # Phrases are rare, so it takes a large corpus to learn more from them than noise.
         longest = self.longest_phrase or (3 if n_tokens >= MIN_TOKENS_FOR_PHRASES else 1)
         phrases = np.zeros(0, np.int64)
         if longest > 1:
             phrases = common_phrases(counted.tokens, self.n_words, longest, self.max_phrases, MIN_PHRASE_COUNT)
+            self.lr_factor = PHRASE_LR_FACTOR
+        dim = self.learnt_dim or max(self.dim // 4, 64)
         encoder = PoolingEncoder(
-            self.n_words,
-            self.dim,
-            n_phrases=len(phrases),
-            longest_phrase=longest,
-            log_counts=True,
-            norm=2,
-            output="unit",
+            self.n_words, dim, n_phrases=len(phrases), longest_phrase=longest, log_counts=True, norm=2, output="unit"
         )
         form = encoder.form
         form.weights["phrases"] = phrases
         rarity = idf(map(form.count, counted.chunks()), self.n_words + len(phrases))
         form.weights["importance"] = rarity**self.idf_power
-        self.encoder: PoolingEncoder = encoder
-        self.sample = counted.sample(SAMPLE_DOCUMENTS * n_tokens / n_documents, self.rng)
-        words = form.weigh(self.sample.counts)
-        axes = singular_vectors(words, self.n_words, max(self.dim, COMPONENTS_FOR_STRUCTURE), 1, self.seed)
-        variances = pool(words, axes).square().mean(0)
-        start = self.normal(len(rarity), self.dim, std=0.01 if self.svd_start else 0.1)
-        if self.svd_start:  # LSA's word vectors, scaled so that a document's coordinates are about 1
-            start[: self.n_words] += axes[:, : self.dim] / variances[: self.dim].mean().sqrt()
-        encoder.table = Table(start, sparse=True)
-        self._fit_schedule(variances, words.lengths.mean())
+        return encoder
 
-    def _fit_schedule(self, variances: Tensor, distinct_words: float) -> None:
-        """Set `boldness`, how far the loss may move the vectors from their start, and the steps that go with it."""
-        # The variance of the cosine of two documents, along the leading axes after the mean's. Where it is
-        # high, a few broad themes dominate, and spreading documents evenly, as the loss does, would cut them up.
-        structure = float(variances[1:COMPONENTS_FOR_STRUCTURE].square().sum())
-        structure *= min(distinct_words / SHORT_TEXT, 1)  # in short texts, function words alone raise it
-        self.boldness = 1.0
-        if self.diffuse_below and structure > self.diffuse_below:
-            self.boldness = max(float(self.diffuse_below / structure) ** 2, MIN_BOLDNESS)
-        if self.encoder.form.n_phrases:  # in large steps, each rare phrase would learn its few documents by heart
-            self.boldness = min(self.boldness, PHRASE_BOLDNESS)
-        elif self.epochs is None:  # a short way takes few steps
-            self.epoch_factor = float(np.clip(self.boldness / FULL_LENGTH_BOLDNESS, MIN_EPOCH_FACTOR, 1))
-        self.lr_factor = self.boldness / self.epoch_factor**0.5  # Adagrad's reach grows as the root of its steps
+    def _start_table(self, documents: Documents) -> None:
+        start = self.normal(*self.encoder.table.weight.shape, std=0.01 if self.svd_start else 0.1)
+        if self.svd_start:  # LSA's word vectors, scaled so that a document's coordinates are about 1
+            words = self.encoder.form.weigh(documents.counts)
+            axes = singular_vectors(words, self.n_words, self.encoder.dim, 1, self.seed)
+            start[: self.n_words] += axes / pool(words, axes).square().mean().sqrt()
+        self.encoder.table = Table(start, sparse=True)
+
+    def spelling_form(self) -> SpellingPooling:
+        """The encoder to be, without its table. It also sets `n_features`, the height of that table."""
+        learner, stems = self.encoder.form, np.unique(stems_of(self.training_set.vocabulary.words))
+        weights = {"phrases": learner.weights["phrases"], "stems": stems.view(np.int32).reshape(-1, STEM)}
+        form = SpellingPooling(**learner.settings | {"dim": self.dim, "norm": None}, weights=weights)
+        self.n_features = form.n_known + len(stems)
+        return form
+
+    def bags(self, documents: Documents) -> Sparse:
+        chunks = [
+            sum(bag.matrix(self.n_features) for bag in self.form.bags(chunk)).copy()  # type: ignore[attr-defined]
+            for chunk in documents.chunks()
+        ]
+        return vstack([picker(np.zeros(0, int), self.n_features), *chunks], "csr")
+
+    def own_rows(self, weights: np.ndarray, first: int = 0) -> Sparse:
+        """Multiplying bags by this weighs a range of their features, and drops the others."""
+        diagonal = np.pad(weights.astype(np.float32), (first, self.n_features - first - len(weights)))
+        return diags_array(diagonal).tocsr()
+
+    def spelt_rows(self) -> Sparse:
+        """Multiplying bags by this adds the stem and pieces of each known word."""
+        spelt = self.form.spell(self.training_set.vocabulary.words).matrix(self.n_features)
+        spelt.resize(self.n_features, self.n_features)
+        return spelt + eye_array(self.n_features, dtype=np.float32)
+
+    def fixed_parts(self, is_taught: np.ndarray) -> dict[str, Candidate]:
+        """Those that the loss does not change: here, an SVD of tf-idf over words and stems."""
+        words = self.own_rows(np.ones(self.n_words))
+        stems = self.own_rows(np.ones(len(self.form.weights["stems"])), self.form.n_known)
+        spread = self.spelt_rows() @ (words + stems)
+        counts = self.sample @ spread
+        weighed = self.own_rows(idf([rows_of(counts)], self.n_features)) @ used_columns(counts)
+        spread, counts = spread @ weighed, counts @ weighed
+
+        def svd(counts: Sparse) -> Part:
+            rows, width = rows_of(counts).normalised(2), counts.shape[1]
+            axes = document_axes(rows, width, self.working_dim, 2 * self.full_weight_words, 1, self.seed)
+            return Part.of(Term(spread, axes), self.sample).standardised()
+
+        return {"words": Candidate(svd(counts[is_taught]), svd(counts), prior=3)}
 
     def views(self, tokens: Rows) -> Rows:
         """Each document's tokens dealt into two bags: all the first bags, then all the second."""
@@ -113,25 +169,56 @@ class Contrastive(GradientModel):
 
     def info_nce(self, views: Rows) -> Tensor:
         first, second = normalize(self.encoder.table.pool(self.encoder.form.weigh(views))).chunk(2)
-        logits = linear(first / (self.temperature * self.boldness**-0.15), second)  # up to twice as soft
+        logits = linear(first / self.temperature, second)
         losses = (logits.logsumexp(0) + logits.logsumexp(1)) / 2 - logits.diagonal()
         # Short views can be matched only by learning them by heart, and an empty one not at all.
         weights = self.tensor(np.minimum(views.lengths.reshape(2, -1).min(0), self.full_weight_words))
         return (losses * weights).sum() / weights.sum().clamp(min=1)
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
-        return {"loss": self.info_nce(self.views(self.documents.take(rows).tokens))}
+        return {"loss": self.info_nce(self.views(self.documents.take(self.taught[rows]).tokens))}
 
-    def frozen_encoder(self) -> Pooling:
-        encoder = self.encoder.frozen()
-        vectors = torch.cat([self.encoder(chunk) for chunk in self.sample.chunks()])
-        # Turning to the principal axes changes no cosine, and makes the first coordinates a good short vector.
-        axes = torch.linalg.eigh(vectors.T @ vectors)[1].flip(1)
-        encoder.weights["table.weight"] = (self.encoder.table.weight @ axes).cpu().numpy()
-        encoder.n_prototypes, encoder.pull = min(self.prototypes, len(self.documents) // 10), self.pull
-        if encoder.n_prototypes:
-            points = (vectors @ axes).cpu().numpy()
-            seeds = points[self.rng.integers(len(points), size=encoder.n_prototypes)]
-            with warnings.catch_warnings(action="ignore"):  # an empty cluster keeps its seed, which is fine
-                encoder.weights["prototypes"] = unit(kmeans2(points, seeds, minit="matrix")[0])
-        return encoder
+    def joined(self) -> Part:
+        """The parts side by side, each with its share."""
+        importance = self.encoder.form.weights["importance"]
+        term = Term(self.own_rows(importance)[:, : len(importance)], self.encoder.table.weight.detach().cpu())
+        learnt = Part.of(term, self.sample).standardised()
+        parts = self.fixed | {"topics": Candidate(learnt, learnt, prior=0.5)}
+        first, second = self.halves
+        found = matching_weights([(part.judged(first), part.judged(second)) for part in parts.values()])
+        weights = np.array([part.trust * (part.prior + more) for part, more in zip(parts.values(), found, strict=True)])
+        shares = dict(zip(parts, (weights / weights.sum()).tolist(), strict=True))
+        if self.steps_done == self.total_steps:
+            log.info(f"{self.name}: shares of " + ", ".join(f"{name} {share:.0%}" for name, share in shares.items()))
+        joined = reduce(Part.beside, (parts[name].used * share**0.5 for name, share in shares.items()))
+        return joined.principal(self.working_dim, self.strangers)
+
+    def broadened(self, part: Part, breadth: float) -> Part:
+        """With the broad topics that its documents' neighbours share."""
+        if breadth:
+            topics = smoothed(part.vectors[:, :BROAD_DIM], neighbourhoods(part.vectors[:, :MIN_WORKING_DIM]))
+            part = part.beside(imitation(part, self.sample_words, topics * BROAD_WEIGHT * breadth, BROAD_DOUBT))
+        return part.principal(self.dim, self.strangers)
+
+    def evidence(self, part: Part) -> np.ndarray:
+        """For each word, the sum over the corpus of its squared weight in a vector of length 1."""
+        words = per_length(self.sample_words, part.vectors)
+        return (words * words).sum(0)[: self.n_words] * np.float32(len(self.documents) / len(self.sampled))
+
+    def centres(self, vectors: Tensor, count: int) -> np.ndarray:
+        """Of k-means clusters, with ten documents or more to each."""
+        points = normalize(vectors).numpy()
+        seeds = points[self.rng.integers(len(points), size=min(count, len(points) // 10))]
+        with warnings.catch_warnings(action="ignore"):  # an empty cluster keeps its seed, which is fine
+            return unit(kmeans2(points, seeds, minit="matrix")[0]) if len(seeds) else seeds
+
+    def finished(self, joined: Part, breadth: float) -> SpellingPooling:
+        part = self.broadened(joined, breadth)
+        (table, scales), prototypes = part.packed(), self.centres(part.vectors, self.prototypes)
+        own = {"table.weight": table, "importance": scales, "evidence": self.evidence(part), "prototypes": prototypes}
+        return replace(
+            self.form, n_prototypes=len(prototypes), pull=self.pull * breadth, weights=self.form.weights | own
+        )
+
+    def frozen_encoder(self) -> SpellingPooling:
+        return self.finished(self.joined(), self.breadth)

@@ -1,25 +1,36 @@
-"""Latent Semantic Indexing (Deerwester et al., 1990), on scikit-learn's randomised SVD."""
+"""Latent Semantic Indexing (Deerwester et al., 1990), by a randomised SVD."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from sklearn.utils.extmath import randomized_svd
-from threadpoolctl import threadpool_limits
 from torch import Tensor
+from torch.nn.functional import pad
 
 from docvecs.encoders.pooling import PoolingEncoder
+from docvecs.encoders.table import pool, transposed
 from docvecs.models.base import DocumentModel
 from docvecs.models.weighting import idf
 from docvecs.text.rows import Rows
 
+OVERSAMPLING = 10
+
 
 def singular_vectors(rows: Rows, n_columns: int, dim: int, iterations: int, seed: int) -> Tensor:
-    """The leading right singular vectors as columns. Those beyond the matrix's rank are zeros."""
-    with threadpool_limits(1, "blas"):  # more gain little here, and then spin while torch's want the cores
-        _, values, axes = randomized_svd(rows.matrix(n_columns), dim, n_iter=iterations, random_state=seed)
-    axes = axes[values > 1e-4 * values[0]]
-    return torch.from_numpy(np.pad(axes, ((0, dim - len(axes)), (0, 0))).T.copy())
+    """The leading right singular vectors as columns (Halko et al., 2011). Those beyond the matrix's rank are zeros."""
+    columns, width = transposed(rows, n_columns), min(dim + OVERSAMPLING, len(rows), n_columns)
+    span = torch.randn(n_columns, width, generator=torch.Generator().manual_seed(seed))
+    for _ in range(iterations + 1):
+        span = pool(columns, torch.linalg.qr(pool(rows, span))[0])
+    squares, turn = torch.linalg.eigh(sum(part.T @ part for part in map(Tensor.double, span.split(4096))))
+    kept = torch.where(squares > 1e-8 * squares[-1])[0].flip(0)[:dim]
+    return pad(span @ (turn[:, kept] / squares[kept].sqrt()).float(), (0, dim - len(kept)))
+
+
+def document_axes(rows: Rows, n_columns: int, dim: int, full_weight_words: int, iterations: int, seed: int) -> Tensor:
+    """The same for documents of unit length, of which one with a few rare words would claim an axis for itself."""
+    rows = rows.scaled(np.sqrt(np.minimum(rows.lengths, full_weight_words)))
+    return singular_vectors(rows, n_columns, dim, iterations, seed)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -34,7 +45,6 @@ class Lsi(DocumentModel):
         if self.tf_idf:
             encoder.form.weights["importance"] = idf((chunk.counts for chunk in self.documents.chunks()), self.n_words)
         rows = encoder.form.weigh(self.documents.sample(self.max_tokens, self.rng).counts)
-        if self.tf_idf:  # at unit length, a text of a few rare words would claim an axis for itself
-            rows = rows.scaled(np.sqrt(np.minimum(rows.lengths, self.full_weight_words)))
-        encoder.table.weight.data = singular_vectors(rows, self.n_words, self.dim, self.iterations, self.seed)
+        full_weight = self.full_weight_words if self.tf_idf else 1
+        encoder.table.weight.data = document_axes(rows, self.n_words, self.dim, full_weight, self.iterations, self.seed)
         self.encoder = encoder
