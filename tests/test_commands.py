@@ -1,15 +1,19 @@
-"""docvecs encode, search and words."""
+"""docvecs encode, search, index and words."""
 
 import json
 import shutil
 import subprocess
 import sys
+import textwrap
+from pathlib import Path
 
+import ir_measures
 import numpy as np
 import polars as pl
 import pytest
 from planted import planted
 from sklearn.metrics.pairwise import cosine_similarity
+from small_index import small_model
 
 import docvecs
 from docvecs import cli
@@ -108,20 +112,20 @@ def test_an_output_never_overwrites_an_input(command, run, tmp_path):
 def test_search_ranks_by_cosine(command, run):
     model, query = docvecs.load(run), "topic1word3 topic1word4 unheard"
     cosines = cosine_similarity(model.encode([query]), model.encode([*TEXTS, TEXTS[1]]))[0]
-    result = command("search", query, "-k", 100, "--json")
+    result = command("search", query, "-k", 100, "--json", "--by", "meaning")
     rows, scores = np.array(listed(result, "row")), listed(result, "score")
     assert sorted(rows) == [row for row in range(1, 64) if row != 61]  # all but the empty text
     assert scores == sorted(scores, reverse=True) == pytest.approx(cosines[rows - 1], abs=1e-5)
     assert listed(result, "id") == [[*IDS, "000"][row - 1] for row in rows]
     assert "'unheard'" in result[2]
-    assert listed(command("search", query, "--json", on=run / "model"), "row") == rows[:10].tolist()
+    assert listed(command("search", query, "--json", "--by", "meaning", on=run / "model"), "row") == rows[:10].tolist()
 
 
 def test_search_from_a_document(command):
     (best,) = json.loads(command("search", "--like", "001", "-k", 1, "--json")[1])
     assert best == {
         "row": 63, "id": "000", "split": "test", "labels": [], "score": pytest.approx(1),
-        "snippet": TEXTS[1][:97] + "...",
+        "snippet": textwrap.shorten(TEXTS[1], 163, placeholder="..."), "marks": [],
     }  # fmt: skip
     assert listed(command("search", "--row", 63, "-k", 1, "--json"), "id") == ["001"]
 
@@ -135,10 +139,79 @@ def test_search_in_another_file(command, run, tmp_path):
     assert listed(command("search", "--like", "007", "--in", "new.csv", "--json"), "row") == [5, 3]
 
 
+def test_several_files_are_all_searched(command):
+    pl.DataFrame({"id": ["b1", "b2"], "text": ["nothing", "unheard of"]}).write_csv("b.csv")
+    result = command("search", "unheard", "--in", "new.csv", "--in", "b.csv", "--json")
+    assert (listed(result, "id"), listed(result, "file")) == (["1.10", "b2"], ["new.csv", "b.csv"])
+    assert listed(result, "row") == [4, 7] and listed(result, "marks") == [[[0, 7]]] * 2
+
+
+@pytest.mark.parametrize("by", ["both", "words", "meaning"])
+def test_a_run_a_file_and_an_index_give_the_same_results(command, run, tmp_path, by):
+    copy = shutil.copytree(run, tmp_path / "copy")
+    documents = pl.read_parquet(copy / "documents.parquet")[:61]
+    documents.write_parquet(copy / "documents.parquet")
+    documents.select("id", "text").write_parquet("same.parquet")
+    queries = ["topic1word3 common2", '"common1 common2" topic0word1', TEXTS[3]]
+    pl.DataFrame({"id": ["a", "b", "c"], "text": queries}).write_csv("queries.csv")
+    assert command("index", "-o", "same.index", on=copy)[0] == 0
+    asked = "search", "--queries", "queries.csv", "--by", by, "--json"
+    first, *others = command(*asked, on=copy), command(*asked, "--in", "same.parquet"), command(*asked, on="same.index")
+    assert listed(first, "query") == sorted("abc" * 10)
+    for other in others:
+        assert listed(other, "score") == pytest.approx(listed(first, "score"), abs=1e-4)
+        assert all(listed(other, key) == listed(first, key) for key in ("id", "snippet"))
+
+
+def test_many_queries_make_a_table_or_a_trec_run(command):
+    pl.DataFrame({"id": ["d1", "=d2"], "text": ["a printer", "=cmd() password"]}).write_csv("few.csv")
+    pl.DataFrame({"_id": ["q1", "q2", "q3"], "text": ["printers", "pasword", "?"]}).write_ndjson("queries.jsonl")
+    asked = "search", "--queries", "queries.jsonl", "--in", "few.csv"
+    assert "1 of 3 queries found nothing" in command(*asked, "-o", "run.trec")[2]
+    assert command(*asked, "--trec")[1] == Path("run.trec").read_text()
+    assert [found[:2] for found in ir_measures.read_trec_run("run.trec")] == [("q1", "d1"), ("q2", "=d2")]
+    assert command(*asked, "-o", "out.parquet")[0] == command(*asked, "-o", "out.csv")[0] == 0
+    columns = "query", "rank", "id", "snippet"
+    assert pl.read_parquet("out.parquet")[columns].row(1) == ("q2", 1, "=d2", "=cmd() **password**")
+    assert pl.read_csv("out.csv")[columns].row(1) == ("q2", 1, "'=d2", "'=cmd() **password**")
+    assert "read as 'password'" in command("search", "pasword", "--in", "few.csv")[2]
+
+
+def test_an_index_takes_more_files_and_gives_documents_up(command):
+    pl.DataFrame({"id": ["T1", "T2"], "text": ["printer", "login"], "label": ["a", "b"]}).write_csv("one.csv")
+    pl.DataFrame({"id": ["T2", "T3"], "text": ["printer too", "refund"], "label": ["b", "b"]}).write_csv("two.csv")
+    assert command("index", "one.csv", "-o", "t.index")[0] == 0
+    assert "Added 1 documents, replaced 1 and removed 0" in command("index", "two.csv", "-o", "t.index")[2]
+    assert listed(command("search", "printer", "--json", on="t.index"), "id") == ["T1", "T2"]
+    assert listed(command("search", "printer", "--json", "--only", "b", on="t.index"), "id") == ["T2"]
+    assert "'T9'. Nothing was changed" in command("index", "--remove", "T1", "T9", on="t.index")[2]
+    assert "the id 'twice'" in command("index", "new.csv", "--remove", "T1", on="t.index")[2]
+    assert "t.index has 2" in command("index", "--remove", "T1", "-o", "t.index")[2]
+    assert listed(command("search", "printer", "--json", on="t.index"), "id") == ["T2"]
+    assert "no rows" in command("search", "--row", 1, on="t.index")[2]
+
+
+def test_files_without_ids_never_replace_each_other_and_a_private_one_closes_the_index(command):
+    for name in "first", "second":
+        Path(f"{name}.txt").write_text(f"{name} printer\n{name} login\n")
+    Path("second.txt").chmod(0o600)
+    assert command("index", "first.txt", "-o", "t.index")[0] == command("index", "second.txt", on="t.index")[0] == 0
+    assert listed(command("search", "login", "--json", on="t.index"), "id") in (["2", "4"], ["4", "2"])
+    assert command("search", "login", "-o", "found.csv", on="t.index")[0] == 0
+    assert not any(Path(name).stat().st_mode & 0o077 for name in ("t.index", "t.index/index.sqlite", "found.csv"))
+
+
+def test_an_index_is_built_again_for_another_model(command):
+    docvecs.Index.create("old.index", small_model()).add(TEXTS[:9])
+    assert "made with another model" in command("index", "new.csv", "-o", "old.index")[2]
+    assert command("index", "old.index", "-o", "new.index")[0] == 0
+    assert len(index := docvecs.Index.open("new.index")) == 9 and index.model.name == "lsi"
+
+
 def test_users_text_cannot_steer_the_terminal(command):
     table, as_json = (command("search", "hostile", "-k", 1, *form) for form in ([], ["--json"]))
     assert table[1].replace("\n", "").isprintable() and as_json[1].replace("\n", "").isprintable()
-    assert table[1].count("\n") == 2 and "text with café 東京" in table[1]
+    assert table[1].count("\n") == 2 and "**hostile**" in table[1] and "text with café 東京" in table[1]
     assert listed(as_json, "id") == IDS[-1:]
 
 
@@ -153,6 +226,17 @@ def test_users_text_cannot_steer_the_terminal(command):
         ("search --like 0 --in new.csv", 2, "No document has the id '0'"),
         ("search --row 64", 2, "no row 64"),
         ("search --row 99999999999999999999", 2, "no row 9"),
+        ("search unheard --by words", 1, "no word that is in any document"),
+        ("search common1 --only billing", 1, "has the label 'billing'"),
+        ("search --queries new.csv", 2, "several queries have the id 'twice'"),
+        ("search common1 -o out.xlsx", 2, "must end in"),
+        ("search common1 --in new.csv -o new.csv", 2, "would destroy an input"),
+        ("search hostile --trec", 2, "cannot hold the id"),
+        ("index new.csv", 2, "with -o"),
+        ("index missing.csv -o new.index", 2, "no such file"),
+        ("index new.csv -o .", 2, "exists already"),
+        ("index --remove 007 -o new.index", 2, "does not exist"),
+        ("search common1 --label billing", 2, "use --only"),
         ("search --id 007", 2, "use --like"),
         ("search", 2, "give one of"),
         ("search common1 --like 001", 2, "give one of"),
@@ -211,7 +295,7 @@ from docvecs.cli import main
 def without(*names):
     assert not set(names) & set(sys.modules), set(names) & set(sys.modules)
 
-for command in [], ["encode"], ["search"], ["words"]:
+for command in [], ["encode"], ["search"], ["index"], ["words"]:
     with contextlib.suppress(SystemExit):
         main([*command, "--help"])
 without("torch", "polars", "numpy")
@@ -223,7 +307,7 @@ main(["search", run, "hostile"])
 main(["search", run, "common1", "--in", "new.csv"])
 main(["encode", run, "new.csv", "-o", "new.npy"])
 main(["words", run, "common1"])
-without("pytorch_lightning", "lightning_fabric", "hydra", "omegaconf", "wandb", "sklearn", "scipy")
+without("torch", "pytorch_lightning", "lightning_fabric", "hydra", "omegaconf", "wandb", "sklearn")
 """
 
 
@@ -232,4 +316,4 @@ def test_using_a_model_imports_no_training_stack(run, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")  # as in a terminal that cannot show every script
     done = subprocess.run([sys.executable, "-c", LIGHT, run], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("usage: docvecs") == 4 and "caf\\xe9" in done.stdout
+    assert done.stdout.count("usage: docvecs") == 5 and "caf\\xe9" in done.stdout

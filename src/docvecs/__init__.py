@@ -7,12 +7,13 @@ from docvecs.errors import DocvecsError, NoKnownWordsWarning
 
 if TYPE_CHECKING:
     from docvecs.estimator import DocVectorizer
+    from docvecs.index.index import Index
     from docvecs.inference.model import load
 
-__all__ = ["DocVectorizer", "DocvecsError", "NoKnownWordsWarning", "load"]
+__all__ = ["DocVectorizer", "DocvecsError", "Index", "NoKnownWordsWarning", "load"]
 
 # Imported on first use, so that `docvecs --help` does not wait for torch.
-_HOMES = {"DocVectorizer": "docvecs.estimator", "load": "docvecs.inference.model"}
+_HOMES = {"DocVectorizer": "docvecs.estimator", "Index": "docvecs.index.index", "load": "docvecs.inference.model"}
 
 
 def __getattr__(name: str) -> Any:

@@ -18,7 +18,8 @@ COMMANDS = {
     "train": "train a model, as in: docvecs train data=files data.path=tickets.csv",
     "evaluate": "score a run again, as in: docvecs evaluate run=runs/first",
     "encode": "turn a file of texts into vectors",
-    "search": "find the documents nearest to a text or to a document",
+    "search": "find documents by words and meaning",
+    "index": "make an index of documents, or add to one",
     "words": "list a word's neighbours, or export word vectors",
     "compare": "rank runs, and write a page that compares them",
 }

@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 from docvecs.disk.paths import typed_path
 
 
-def parser_for(command: str, description: str) -> argparse.ArgumentParser:
+def parser_for(command: str, description: str, folders: str = "a run, or of a saved model") -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(f"docvecs {command}", description=description, allow_abbrev=False)
-    parser.add_argument("run", type=typed_path, help="the folder of a run, or of a saved model")
+    parser.add_argument("run", type=typed_path, help=f"the folder of {folders}")
     return parser
 
 

@@ -1,44 +1,42 @@
-"""Finding the nearest documents of a run or of a file, in one pass and in bounded memory."""
+"""Searching a run or files where they lie. Texts and vectors stream past, and only the postings are held."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 import polars as pl
 
 from docvecs.errors import DocvecsError
 from docvecs.files.failures import blamed_on
-from docvecs.files.table import strings
-from docvecs.inference.nearest import nearest
+from docvecs.index.collection import Collection, Document, Id, Postings, Statistics, cosines_with, norms_of
+from docvecs.index.counting import Inverted, invert
+from docvecs.index.forms import WordList
 from docvecs.runs.folder import RunFolder
+from docvecs.strings import repaired
+from docvecs.text.tokenizer import Tokenizer
+from docvecs.threads import lazy
 
 if TYPE_CHECKING:
     from docvecs.files.reading import DocumentFile
     from docvecs.inference.model import Model
 
-SNIPPET_CHARACTERS = 100
 ROWS_AT_ONCE = 20_000
-Batch = tuple[pl.DataFrame, np.ndarray]
+_Batch = tuple[np.ndarray, np.ndarray, Inverted]  # the numbers of its words in ascending order, and its own for them
 
 
-class Collection(Protocol):
-    """Rows are counted from 1."""
+class Source(Protocol):
+    """Its frames have the columns row (counted from 1), id, text and labels. Any others say where a document is."""
 
-    def batches(self) -> Iterable[Batch]:
-        """All the vectors in order, with a frame that has a row for each."""
+    def frames(self, wanted: pl.Expr | None = None) -> Iterator[pl.DataFrame]: ...
 
-    def complete(self, found: pl.DataFrame) -> pl.DataFrame:
-        """Some rows of those frames, numbered in the column row, with at least the id and text of each."""
-
-    def find(self, id: str | None, row: int | None) -> tuple[int, np.ndarray]:
-        """The row and the vector of the one document with this id, or else in this row."""
+    def vectors(self, wanted: pl.Expr | None = None) -> Iterator[np.ndarray]: ...
 
 
 class RunDocuments:
-    """Only the vectors are read throughout. Texts are fetched for the results."""
-
     def __init__(self, path: Path) -> None:
         run = RunFolder.around(path)
         if not run and (path / "model.json").is_file():
@@ -46,88 +44,128 @@ class RunDocuments:
         self.path = RunFolder.open(run.path if run else path).documents
         if not self.path.is_file():
             raise DocvecsError(f"{self.path} is missing. Finish the run, or name a file to search with --in.")
-        self.table = pl.scan_parquet(self.path.absolute(), glob=False, hive_partitioning=False)
+        table = pl.scan_parquet(self.path.absolute(), glob=False, hive_partitioning=False)
+        self.table = table.with_row_index("row", 1)
 
-    def batches(self) -> Iterator[Batch]:
+    def frames(self, wanted: pl.Expr | None = None) -> Iterator[pl.DataFrame]:
+        return self._read(wanted, "row", "id", "text", "labels", "split")
+
+    def vectors(self, wanted: pl.Expr | None = None) -> Iterator[np.ndarray]:
+        return (frame["vector"].to_numpy() for frame in self._read(wanted, "vector"))
+
+    def _read(self, wanted: pl.Expr | None, *columns: str) -> Iterator[pl.DataFrame]:
         with blamed_on(self.path):
-            for frame in self.table.select("vector").collect_batches(chunk_size=ROWS_AT_ONCE):
-                yield pl.DataFrame(height=len(frame)), frame["vector"].to_numpy()
-
-    def complete(self, found: pl.DataFrame) -> pl.DataFrame:
-        wanted = self.table.with_row_index("row", 1).filter(pl.col("row").is_in(found["row"].to_list()))
-        with blamed_on(self.path):
-            details = wanted.select("row", "id", "text", "labels", "split").collect(engine="streaming")
-        return found.join(details, "row", maintain_order="left")
-
-    def find(self, id: str | None, row: int | None) -> tuple[int, np.ndarray]:
-        with blamed_on(self.path):
-            matches = self.table.with_row_index("row", 1).filter(_is_wanted(id, row)).select("row", "split")
-            places = matches.collect()
-        row = _only(places, id, row)
-        with blamed_on(self.path):
-            return row, self.table.select("vector").slice(row - 1, 1).collect()["vector"].to_numpy()[0]
+            rows = self.table if wanted is None else self.table.filter(wanted)
+            yield from filter(len, rows.select(columns).collect_batches(chunk_size=ROWS_AT_ONCE))
 
 
-@dataclass
 class FileDocuments:
-    file: "DocumentFile"
-    model: "Model"
-    encoded: Callable[["Model", "DocumentFile"], Iterable[Batch]]
+    """Rows are counted through all of the files."""
 
-    def batches(self) -> Iterable[Batch]:
-        return self.encoded(self.model, self.file)
+    def __init__(self, files: list["DocumentFile"], model: Callable[[], "Model"]) -> None:
+        self.files, self.model = files, model
 
-    def complete(self, found: pl.DataFrame) -> pl.DataFrame:
-        return found.drop("labels")
+    def frames(self, wanted: pl.Expr | None = None) -> Iterator[pl.DataFrame]:
+        first = 1
+        for file in self.files:
+            for frame in file.frames():
+                frame, first = frame.select("id", "text", "labels").with_row_index("row", first), first + len(frame)
+                if len(self.files) > 1:
+                    frame = frame.with_columns(file=pl.lit(repaired(str(file.path))))
+                if len(frame := frame if wanted is None else frame.filter(wanted)):
+                    yield frame
 
-    def find(self, id: str | None, row: int | None) -> tuple[int, np.ndarray]:
-        rows, done = [], 0
-        for frame in self.file.frames():
-            matches = frame.with_row_index("row", done + 1).filter(_is_wanted(id, row))
-            if len(matches):
-                text = matches["text"]
-            rows += matches["row"].to_list()
-            done += len(frame)
-        return _only(pl.DataFrame({"row": rows}), id, row), self.model.encode_strings(text.to_list())[0]
+    def vectors(self, wanted: pl.Expr | None = None) -> Iterator[np.ndarray]:
+        return (self.model().encode_strings(frame["text"].to_list()) for frame in self.frames(wanted))
 
 
-def _is_wanted(id: str | None, row: int | None) -> pl.Expr:
-    return pl.col("row") == min(row, 2**62) if row else pl.col("id") == strings([id])[0]
+class Scan(Collection):
+    """The words are read only if a search asks for them."""
+
+    is_exact = True
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.tokenizer = source, Tokenizer()
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+
+    @lazy
+    def _batches(self) -> list[_Batch]:
+        batches = []
+        for frame in self.source.frames():
+            texts, labels = frame["text"].to_list(), frame["labels"].to_list()
+            inverted = invert(texts, labels, frame["row"].to_numpy() - 1, self.tokenizer)
+            numbers = np.fromiter(map(self._numbers.__getitem__, inverted.words), np.int32)
+            order = np.argsort(numbers).astype(np.int32)
+            batches.append((numbers[order], order, replace(inverted, words=[])))
+        return batches
+
+    @lazy
+    def statistics(self) -> Statistics:
+        return Statistics(np.concatenate([np.zeros(0, int), *(inverted.lengths for _, _, inverted in self._batches)]))
+
+    @lazy
+    def _lexicon(self) -> WordList:
+        return WordList(self._numbers if self._batches else [])
+
+    def starting(self, start: str) -> list[str]:
+        return self._lexicon.starting(start)
+
+    def ending(self, end: str) -> list[str]:
+        return self._lexicon.ending(end)
+
+    def postings(self, words: Iterable[str]) -> dict[str, Postings]:
+        batches = self._batches
+        return {word: _gather(batches, self._numbers[word]) for word in words if word in self._numbers}
+
+    def cosines(self, queries: np.ndarray, alone: bool) -> Iterator[np.ndarray]:
+        parts: list[list[np.ndarray]] = [[np.zeros(0, np.float32)] for _ in queries]
+        for vectors in self.source.vectors():
+            if vectors.shape[1] != queries.shape[1]:
+                raise DocvecsError("The run's vectors are not its model's. Restore the run or train again.")
+            norms = norms_of(vectors)
+            for own, query in zip(parts, queries, strict=True):
+                own.append(cosines_with(vectors, norms, query))
+        return map(np.concatenate, parts)
+
+    def vectors(self, positions: np.ndarray) -> np.ndarray:
+        distinct, places = np.unique(positions, return_inverse=True)
+        return np.concatenate(list(self.source.vectors(_among(distinct))))[places]
+
+    def documents(self, positions: np.ndarray) -> list[Document]:
+        frames = self.source.frames(_among(positions))
+        found = {document.place["row"] - 1: document for document in documents_of(frames)}
+        return [found[position] for position in positions]
+
+    def precedence(self, positions: np.ndarray) -> np.ndarray:
+        return positions
+
+    def find(self, id: Id | None, row: int | None = None) -> int:
+        wanted = pl.col("row") == min(row, 2**62) if row else pl.col("id") == str(id)
+        places = [place for frame in self.source.frames(wanted) for place in frame.drop("id", "text", "labels").rows()]
+        if len(places) == 1:
+            return places[0][0] - 1
+        if not places:
+            cause = f"There is no row {row}." if row else f"No document has the id {id!r}."
+            raise DocvecsError(f"{cause} A search for a text shows the rows and ids of its results.")
+        some = ", ".join(" in ".join(map(str, place)) for place in places[:10])
+        raise DocvecsError(
+            f"{len(places):,} documents have the id {id!r}: rows {some}"
+            f"{' and more' if len(places) > 10 else ''}. Choose one with --row."
+        )
 
 
-def _only(matches: pl.DataFrame, id: str | None, row: int | None) -> int:
-    if len(matches) == 1:
-        return matches["row"][0]
-    if matches.is_empty():
-        cause = f"There is no row {row}." if row else f"No document has the id {id!r}."
-        raise DocvecsError(f"{cause} A search for a text shows the rows and ids of its results.")
-    places = [" in ".join(map(str, place)) for place in matches.head(10).rows()]
-    raise DocvecsError(
-        f"{len(matches):,} documents have the id {id!r}: rows {', '.join(places)}"
-        f"{' and more' if len(matches) > len(places) else ''}. Choose one with --row."
-    )
+def documents_of(frames: Iterable[pl.DataFrame]) -> Iterator[Document]:
+    rows = (row for frame in frames for row in frame.iter_rows(named=True))
+    return (Document(row.pop("id"), row.pop("text"), row.pop("labels"), row) for row in rows)
 
 
-def search(documents: Collection, query: np.ndarray, k: int, skip: int | None = None) -> list[dict[str, Any]]:
-    """The `k` nearest documents but the one in row `skip`: best first, and ties in their rows' order."""
-    best: list[pl.DataFrame] = []
-    first = 1
-    for frame, vectors in documents.batches():
-        if vectors.shape[1:] != query.shape:
-            raise DocvecsError("The run's vectors are not its model's. Restore the run or train again.")
-        own = skip - first if skip and first <= skip < first + len(frame) else None
-        if found := nearest(query, vectors, k, own):
-            rows, scores = map(list, zip(*found, strict=True))
-            numbered = frame.with_row_index("row", first)[rows].with_columns(score=pl.Series(scores))
-            best = [pl.concat([*best, numbered]).sort("score", descending=True, maintain_order=True)[:k]]
-        first += len(frame)
-    results = documents.complete(best[0]).to_dicts() if best else []
-    for result in results:
-        result.update(score=round(result["score"], 6), snippet=snippet(result.pop("text")))
-    return results
+def _among(positions: np.ndarray) -> pl.Expr:
+    return pl.col("row").is_in((positions + 1).tolist())
 
 
-def snippet(text: str) -> str:
-    """The start of the text, on one line."""
-    start = " ".join(text.split(maxsplit=SNIPPET_CHARACTERS)[:SNIPPET_CHARACTERS])
-    return start if len(start) <= SNIPPET_CHARACTERS else start[: SNIPPET_CHARACTERS - 3] + "..."
+def _gather(batches: list[_Batch], number: int) -> Postings:
+    parts = []
+    for numbers, order, inverted in batches:
+        if (at := numbers.searchsorted(np.int32(number))) < len(numbers) and numbers[at] == number:
+            parts.append(inverted.of(order[at]))
+    return Postings(*map(np.concatenate, zip(*parts, strict=True)))

@@ -1,0 +1,114 @@
+"""`docvecs index`."""
+
+import argparse
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docvecs.cli.arguments import parser_for
+from docvecs.cli.documents import add_file_options, open_file, refuse_file_options
+from docvecs.disk.paths import typed_path
+from docvecs.errors import DocvecsError
+from docvecs.files.names import listed
+
+if TYPE_CHECKING:
+    from docvecs.index.collection import Document
+    from docvecs.index.index import Index
+    from docvecs.inference.model import Model
+
+log = logging.getLogger("docvecs")
+# Documents, whether their ids are only the numbers of their rows, and the files that they are in.
+Input = tuple[Iterator["Document"], bool, list[Path]]
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = parser_for(
+        "index", "Make an index of documents, or change one.", "a run, a saved model, or the index to change"
+    )
+    parser.add_argument(
+        "files", nargs="*", type=typed_path, help="files, folders or other indexes (default: the run's own documents)"
+    )
+    parser.add_argument("-o", "--output", type=typed_path, help="the index's folder, which is made if it is new")
+    parser.add_argument(
+        "--remove", metavar="ID", nargs="+", action="extend", default=[], help="remove the documents with these ids"
+    )
+    add_file_options(parser, labels=True)
+    options = parser.parse_intermixed_args(arguments)
+    if not options.files:
+        refuse_file_options(options, "To remove a document by its id, use --remove.")
+    return options
+
+
+def main(arguments: list[str]) -> None:
+    options = _parse(arguments)
+    from tqdm import tqdm
+
+    from docvecs.disk.privacy import as_private_as
+    from docvecs.index.index import is_index
+
+    if not options.output and not is_index(options.run):
+        raise DocvecsError(f"{options.run} is not an index. Name the index's folder with -o, as in -o tickets.index.")
+    folder = options.output or options.run
+    inputs = [_input(path, folder, options) for path in options.files] or ([] if options.remove else [_own(options)])
+    with as_private_as([path for _, _, paths in inputs for path in paths], folder):
+        index = _index(folder, options)
+        with index.writing() as changes:
+            if absent := changes.remove(options.remove):
+                raise DocvecsError(f"{folder} has no document with the id {listed(absent, 8)}. Nothing was changed.")
+            for documents, is_numbered, _ in inputs:
+                shown = tqdm(documents, "Indexing", unit=" documents", delay=1, leave=False, disable=None)
+                changes.add(changes.numbered(shown) if is_numbered else shown)
+    log.info(
+        f"Added {changes.added:,} documents, replaced {changes.replaced:,} and removed {changes.removed:,}. "
+        f"{folder} has {len(index):,}."
+    )
+
+
+def _input(path: Path, folder: Path, options: argparse.Namespace) -> Input:
+    from docvecs.index.index import Index, is_index
+
+    if folder.exists() and path.exists() and path.samefile(folder):
+        raise DocvecsError(f"{folder} cannot be built from itself. Choose a new folder with -o.")
+    if is_index(path):
+        return (other := Index(path)).stream(), False, other.files
+    from docvecs.index.scan import documents_of
+
+    file = open_file(path, options, labels_wanted=True)
+    return documents_of(file.frames()), file.numbered, file.paths
+
+
+def _own(options: argparse.Namespace) -> Input:
+    from docvecs.index.scan import RunDocuments, documents_of
+    from docvecs.runs.folder import RunFolder
+
+    if options.run.exists() and not RunFolder.around(options.run):
+        raise DocvecsError(f"{options.run} is not a run. Name the files to add, or give --remove ID.")
+    run = RunDocuments(options.run)
+    return documents_of(run.frames()), False, [run.path]
+
+
+def _index(folder: Path, options: argparse.Namespace) -> "Index":
+    from docvecs.index.index import Index, is_index
+    from docvecs.inference.model import load
+
+    if not is_index(folder) and not options.remove:
+        try:
+            return Index.create(folder, load(options.run))
+        except (DocvecsError, OSError):
+            if not is_index(folder):  # or else another command has just made it
+                raise
+    index = Index.open(folder)
+    if folder.resolve() != options.run.resolve() and not _is_same(index.model, load(options.run)):
+        raise DocvecsError(
+            f"{folder} was made with another model. Add to it with: docvecs index {folder} FILE. "
+            f"Or build it again with: docvecs index {options.run} {folder} -o NEW.index"
+        )
+    return index
+
+
+def _is_same(model: "Model", other: "Model") -> bool:
+    import numpy as np
+
+    ours, theirs = model.encoder.weights, other.encoder.weights
+    return model.words == other.words and all(np.array_equal(ours[name], theirs.get(name, [])) for name in ours)
