@@ -4,6 +4,7 @@ import gzip
 import io
 import mailbox
 import zipfile
+import zlib
 from email.message import EmailMessage
 
 import docx
@@ -102,12 +103,14 @@ def test_a_folder_names_and_counts_what_it_cannot_read(save, tmp_path, caplog):
     save("in/a.pdf", pdf("The pump leaks", "at night"))
     save("in/b.docx", word())
     save("logs/c.log", "\x1b[31mFAIL\x1b[0m pump\n")
+    save("logs/7.", "a dot is no suffix")
     save("scan.pdf", pdf())
     for name in ("cut.docx", "cut.pdf", "cut.eml", "program"):
         save(name, bytes(range(256)) * 4)
     assert rows_of(tmp_path) == [
         ("in/a.pdf", "The pump leaks\nat night", ["in"]),
         ("in/b.docx", "The door\tsticks\nleft\nright", ["in"]),
+        ("logs/7.", "a dot is no suffix", ["logs"]),
         ("logs/c.log", "\x1b[31mFAIL\x1b[0m pump\n", ["logs"]),
     ]
     for name in ("scan.pdf", "cut.docx", "cut.pdf", "cut.eml", "program"):
@@ -119,6 +122,10 @@ def test_a_folder_names_and_counts_what_it_cannot_read(save, tmp_path, caplog):
 def test_huge_files_are_refused(save, monkeypatch):
     with pytest.raises(DocvecsError, match="over 50 MB"):
         rows_of(save("a.docx", word(b"left", b"a" * 51_000_000)))
+    with pytest.raises(DocvecsError, match="over 50 MB"):
+        rows_of(save("a.pdf", pdf("a") + b"9 0 obj <<>> stream\n" + zlib.compress(b" " * 51_000_000, 1) + b"endstream"))
+    with pytest.raises(DocvecsError, match="nested over 10,000 deep"):
+        rows_of(save("a.html", "<div>" * 20_000))
     monkeypatch.setattr(limits, "MAX_PDF_PAGES", 0)
     with pytest.raises(DocvecsError, match="over 0 pages"):
         rows_of(save("a.pdf", pdf("a")))

@@ -73,6 +73,7 @@ SAME_TABLE = {
     "clean.csv": table(),
     "semicolons.csv": table(separator=";"),
     "tabs.tsv": table(separator="\t"),
+    "commas.tsv": table(),
     "tabs.csv": table(separator="\t"),
     "declared.csv": "sep=;\n" + table(separator=";"),
     "crlf.csv": table(end="\r\n"),
@@ -182,7 +183,7 @@ def test_several_labels(save):
 
 def test_labels_differ_by_more_than_case_and_spaces(save):
     spellings = {}
-    first = save("a.csv", "text,label\na,Front Desk\nb,front  desk \nc,sales\n")
+    first = save("a.csv", "text,label\na,Front Desk\nb,ｆront  desk. \nc,sales\n")
     assert [row[2] for row in rows_of(first, spellings=spellings)] == [["Front Desk"], ["Front Desk"], ["sales"]]
     assert rows_of(save("b.jsonl", '{"text": "d", "label": ["SALES"]}'), spellings=spellings)[0][2] == ["sales"]
 

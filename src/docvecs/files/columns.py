@@ -31,9 +31,6 @@ class Columns:
 
 
 def choose(sample: pl.DataFrame, options: Options, like: Columns | None) -> Columns:
-    if not sample.width:
-        raise DocvecsError("it is empty.")
-
     def given(role: str) -> str | None:
         if (name := getattr(options, role)) is not None:
             return None if name == NONE else _named(name, role, sample.columns, options)
@@ -63,15 +60,15 @@ def _only(candidates: list[str]) -> str | None:
 def _named(name: str, role: str, columns: list[str], options: Options) -> str:
     found = names.matching(name, columns)
     if len(found) != 1:
-        raise DocvecsError(
-            f"{'several columns are' if found else 'no column is'} named {name!r}. "
-            f"Choose from {listed(found or columns)} with {options.spell(role)}."
-        )
+        cause = f"{'several columns are' if found else 'no column is'} named {name!r}"
+        raise names.choice(cause, found or columns, options.spell(role))
     return found[0]
 
 
 def _find_text(free: list[pl.Series], sample: pl.DataFrame, options: Options) -> str:
     """The one column with a usual name, or the one with words, unless another is as long."""
+    if not sample.width:
+        raise DocvecsError("it is empty.")
     if all(re.fullmatch(r"id|vector|v\d+", name) for name in sample.columns) and "id" in sample:
         raise DocvecsError("it holds vectors or their ids, and no texts. Give the file that they were made from.")
     if found := _only([c.name for c in free if plain(c.name) == "text" or sample.width == 1]):
@@ -83,23 +80,19 @@ def _find_text(free: list[pl.Series], sample: pl.DataFrame, options: Options) ->
     if found := _only([name for name in usual if name in long or not long] if usual else long):
         return found
     candidates = [name for name in sizes if name in usual + long] or sample.columns
-    raise DocvecsError(
-        f"it is not clear which column holds the text. Choose from {listed(candidates)} with {options.spell('text')}."
-    )
+    raise names.choice("it is not clear which column holds the text", candidates, options.spell("text"))
 
 
 def _id_candidates(free: list[pl.Series]) -> list[str]:
     free = [column for column in free if column.dtype == pl.String]
     unique = [c.name for c in free if c.n_unique() == len(c) and (c.fill_null("") != "").all()]
-    return (
-        [column.name for column in free if plain(column.name) == "id"]
-        or [name for name in unique if plain(name) in names.ID]
-        or [name for name in unique if _ID_ENDING.search(name)]
-    )
+    usual = [c.name for c in free if plain(c.name) == "id"] or [name for name in unique if plain(name) in names.ID]
+    return usual or [name for name in unique if _ID_ENDING.search(name)]
 
 
 def _label_candidates(free: list[pl.Series]) -> list[str]:
     usual, repeating = [], []
+    is_pair = [column.name for column in free] in (["column 1"], ["column 2"])  # with the text, and no header
     for column in free:
         values = column if column.dtype == pl.String else column.explode(empty_as_null=False)
         values = values.str.head(100).str.strip_chars().str.to_lowercase().replace("", None).drop_nulls()
@@ -110,9 +103,7 @@ def _label_candidates(free: list[pl.Series]) -> list[str]:
             continue
         if plain(column.name) in names.LABEL:
             usual.append(column.name)
-        elif 2 <= classes <= min(_MOST_CLASSES, len(values) / 2) and (
-            values.str.contains(r"\p{L}").all() or (len(free) == 1 and column.name in ("column 1", "column 2"))
-        ):
+        elif 2 <= classes <= min(_MOST_CLASSES, len(values) / 2) and (is_pair or values.str.contains(r"\p{L}").all()):
             repeating.append(column.name)
     repeating = [name for name in repeating if not _ID_ENDING.search(name) and plain(name) != "split"]
     return [name for name in usual if plain(name) in ("label", "labels")] or usual or repeating

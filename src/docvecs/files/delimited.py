@@ -3,14 +3,14 @@
 import csv
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from docvecs.errors import DocvecsError
-from docvecs.files.layout import TOP_ROWS, Layout, Row
+from docvecs.files.layout import Layout, Row
 from docvecs.files.names import recognised
 from docvecs.files.options import NONE, QUOTES, SEPARATORS
 from docvecs.files.streams import TextFile, chunks, format_suffix
@@ -18,14 +18,16 @@ from docvecs.files.table import Table
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 from docvecs.threads import map_ahead
 
-_BLOCK = 1 << 20
+_BLOCK = 1 << 21
 
 
 class Dialect:
     """A file, as it reads with one separator."""
 
+    failure: DocvecsError | None = None
+
     def __init__(self, file: TextFile, separator: str, skipped: int, spaced: bool = False) -> None:
-        self.file, self.separator, self.spaced, self.tabs = file, separator, spaced, separator == "\t"
+        self.file, self.by, self.spaced, self.tabs = file, separator, spaced, separator == "\t"
         self.name = next((name for name, each in SEPARATORS.items() if each == separator), repr(separator))
         self.quote = QUOTES[file.options.quote or (NONE if self.tabs and not _has_quoting(file) else "double")]
         self.layout = layout = Layout(self._top(skipped), file.options, self.tabs)
@@ -37,15 +39,15 @@ class Dialect:
         self.score = self.known, self.is_table, self.is_table and layout.has_header, regular, len(layout.cells)
 
     def _top(self, skipped: int) -> Iterator[Row]:
-        with suppress(DocvecsError):  # reported if this separator is chosen
+        try:
             yield from (row for _, row in self._rows(skipped))
+        except DocvecsError as error:  # it matters only if this separator is chosen
+            self.failure = error
 
     def _rows(self, skipped: int) -> Iterator[tuple[int, Row]]:
         csv.field_size_limit(MAX_DOCUMENT_CHARACTERS)
         lines, line = self.file.lines(skipped), skipped + 1
-        reader = csv.reader(
-            lines, delimiter=self.separator, quotechar=self.quote, skipinitialspace=self.spaced, strict=True
-        )
+        reader = csv.reader(lines, delimiter=self.by, quotechar=self.quote, skipinitialspace=self.spaced, strict=True)
         try:
             for row in reader:
                 yield line, row
@@ -59,7 +61,8 @@ class Dialect:
             ) from None
 
     def table(self) -> Table:
-        layout = self.layout
+        if not (layout := self.layout).cells:
+            raise self.failure or DocvecsError("it is empty.")
         sentences = self.spaced and not layout.for_header and (bool(layout.title) or not layout.has_header)
         description = f"{'TSV' if self.tabs else 'CSV'}, {self.file.description}, separator {self.name}{layout}"
         return Table(description, layout.sample(self._rows(self.above), doubtful=sentences), self._read)
@@ -89,18 +92,18 @@ class Dialect:
 
     def _parse(self, places: dict[str, int], block: str) -> tuple[int, pl.DataFrame | None]:
         """Its lines, and its rows if all are whole and well quoted: polars would pad a short or blank row."""
-        separator, width = self.separator if self.separator.isascii() else "\0", len(self.layout.cells)
+        separator, width = self.by if self.by.isascii() else "\0", len(self.layout.cells)
         s, q = (rf"\x{ord(each):02x}" for each in (separator, self.quote or separator))
         cell, filled, inside = rf"[^{s}{q}\n]*", rf" *[^{s}{q}\s][^{s}{q}\n]*", f"(?:[^{q}]|{q}{q})*{q}"
         if self.quote:
             cell, filled = f"(?:{cell}|{q}{inside})", rf"(?:{filled}|{q}\s*(?:[^{q}\s]|{q}{q}){inside})"
         row = f"(?:{filled}{s}{cell}|{cell}{s}{filled})(?:{s}{cell}){{{width - 2}}}" if width > 1 else filled
-        text = pl.Series([separator.join(map(str, range(width))) + "\n" + block])
-        if not text.str.contains(rf"^(?:{row}\n)*$").item():
+        content = f"{separator.join(map(str, range(width)))}\n{block}".encode()
+        if not pl.Series([content]).cast(pl.String).str.contains(rf"^(?:{row}\n)*$").item():
             return 0, None
-        content = text.cast(pl.Binary).item()
         frame = pl.read_csv(content, separator=separator, quote_char=self.quote, infer_schema=False)
-        return content.count(b"\n") - 1, pl.DataFrame({name: frame[:, place] for name, place in places.items()})
+        lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))) - 1  # faster than bytes.count
+        return lines, pl.DataFrame({name: frame[:, place] for name, place in places.items()})
 
 
 def _has_quoting(file: TextFile) -> bool:
@@ -131,7 +134,7 @@ def _has_quoting(file: TextFile) -> bool:
 
 def _dialects(file: TextFile) -> list[Dialect]:
     """The best first."""
-    start = "".join(line[:10_000] for line in islice(file.lines(), TOP_ROWS))
+    start = "".join(line[:10_000] for line in islice(file.lines(), 50))
     declared = re.match(r'(?i)"?sep=(.)"?[^\w\n]*\n', start)
     is_tsv = format_suffix(file.path.name) in (".tsv", ".tab")
     separators = [each for name, each in SEPARATORS.items() if each in start or name == ("tab" if is_tsv else NONE)]
@@ -146,19 +149,17 @@ def _dialects(file: TextFile) -> list[Dialect]:
     def is_likely(each: Dialect) -> bool:
         # Or else a ragged table would pass for one column of whole lines.
         unsplit = len(cells := each.layout.cells) == 1 and not each.known and any(s in cells[0] for s in separators)
-        return each.tabs or each.layout.for_header > 1 if is_tsv else not unsplit
+        misnamed = each.known or (each.layout.has_header and not each.spaced and "\t" not in start)
+        return each.tabs or bool(misnamed) if is_tsv else not unsplit
 
     return sorted(map(dialect, separators), key=lambda each: (is_likely(each), each.score), reverse=True)
 
 
 def open_delimited(file: TextFile) -> Table:
     best, *others = _dialects(file)
-    if not best.layout.cells:
-        list(islice(best._rows(0), TOP_ROWS))  # for the cause, if there is another
-        raise DocvecsError("it is empty.")
     if best.is_table and not best.tabs and others and others[0].score == best.score:
-        names = f"{best.name} or {others[0].name}"
-        raise DocvecsError(f"the separator could be {names}. Choose with {file.options.spell('separator')}.")
+        cause = f"the separator could be {best.name} or {others[0].name}"
+        raise DocvecsError(f"{cause}. Choose with {file.options.spell('separator')}.")
     return best.table()
 
 

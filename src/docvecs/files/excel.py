@@ -12,7 +12,7 @@ import polars as pl
 from docvecs.errors import DocvecsError
 from docvecs.files import limits
 from docvecs.files.layout import Layout
-from docvecs.files.names import listed, matching, recognised
+from docvecs.files.names import choice, listed, matching, recognised
 from docvecs.files.options import Options
 from docvecs.files.streams import whole_file
 from docvecs.files.table import Table
@@ -37,7 +37,7 @@ def open_excel(path: Path, options: Options) -> Table:
     name = max(layouts, key=lambda name: sheets[name].estimated_size())
     others = [other for other in layouts if other != name]
     if others and [each for each, layout in layouts.items() if recognised(layout.cells, options)] != [name]:
-        raise DocvecsError(f"it has several sheets. Choose from {listed(layouts)} with {options.spell('sheet')}.")
+        raise choice("it has several sheets", layouts, options.spell("sheet"))
     layout, body = layouts[name], sheets[name][layouts[name].start :]
     description = f"Excel, sheet {name!r}{f' and not {listed(others)}' if others else ''}{layout}"
     sample = layout.sample(enumerate(body.iter_rows()))
@@ -48,8 +48,7 @@ def _sheets(book: fastexcel.ExcelReader, options: Options) -> dict[str, pl.DataF
     """The named sheet or the visible ones, as text and without their empty columns."""
     names = book.sheet_names
     if options.sheet is not None and not (names := matching(options.sheet, names)):
-        way_out = f"Choose from {listed(book.sheet_names)} with {options.spell('sheet')}"
-        raise DocvecsError(f"no sheet is named {options.sheet!r}. {way_out}.")
+        raise choice(f"no sheet is named {options.sheet!r}", book.sheet_names, options.spell("sheet"))
     sheets = (book.load_sheet(name, header_row=None, dtypes="string") for name in names)
     shown = (sheet for sheet in sheets if sheet.visible == "visible" or options.sheet is not None)
     return {sheet.name: pl.DataFrame([c.fill_null("") for c in sheet.to_polars() if c.count()]) for sheet in shown}
@@ -57,8 +56,7 @@ def _sheets(book: fastexcel.ExcelReader, options: Options) -> dict[str, pl.DataF
 
 def _check_size(archive: zipfile.ZipFile) -> None:
     """fastexcel fills the rectangle around a sheet's cells, and copies a shared string to each use."""
-    size = sum(member.file_size for member in archive.infolist())
-    lengths: list[int] = []
+    size, lengths = sum(member.file_size for member in archive.infolist()), list[int]()
     for name in sorted(archive.namelist(), key=lambda name: "sharedstrings" not in name.lower()):
         if size > limits.MAX_WORKBOOK_BYTES:
             break
@@ -74,10 +72,8 @@ def _check_size(archive: zipfile.ZipFile) -> None:
                     rows = max(rows, *map(int, set(numbers)))
                     columns = max(columns, *map(_column_number, set(letters)))
             if rows * columns > limits.MAX_SHEET_CELLS:
-                raise DocvecsError(
-                    f"a sheet spans {rows:,} rows and {columns:,} columns, and the limit is "
-                    f"{limits.MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
-                )
+                cause = f"a sheet spans {rows:,} rows and {columns:,} columns, or over {limits.MAX_SHEET_CELLS:,} cells"
+                raise DocvecsError(f"{cause}, which is the limit. Delete stray cells, or save it as CSV.")
     if size > limits.MAX_WORKBOOK_BYTES:
         raise DocvecsError(f"it expands to over {limits.MAX_WORKBOOK_BYTES // 10**6:,} MB, the limit. Save it as CSV.")
 

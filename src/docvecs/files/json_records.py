@@ -94,11 +94,8 @@ def _column(batch: Batch, keys: Keys) -> pl.Series:
     values: list[Any] = batch
     for key in keys:
         values = [value.get(key) if type(value) is dict else None for value in values]
-    kinds = set(map(type, values))
-    if kinds <= {str, type(None)}:
-        return strings(values)
-    if not kinds & {list, dict}:
-        return strings([_text(value) for value in values])
+    if not (kinds := set(map(type, values))) & {list, dict}:
+        return strings(list(map(_text, values)) if bool in kinds else values)
     lists = [value if isinstance(value, list) else [value] for value in values]
     return pl.Series([strings([_text(item) for item in items]) for items in lists], dtype=pl.List(pl.String))
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 
 import polars as pl
@@ -58,10 +58,8 @@ class Layout:
                 raise DocvecsError(f"{self.options.spell('header', given)} must be none, or a row's number up to 200.")
             return int(given) - 1
         places = {number: {i for i, cell in enumerate(row) if cell.strip()} for number, row in filled.items()}
-        counts = Counter(
-            place for each in places.values() for place in [*each] * min(len(each), 2)
-        )  # titles weigh less
-        used = {place for place, count in counts.items() if count >= max(counts.values()) / 2}
+        votes = [each for each in places.values() for _ in range(min(len(each), 2))]  # a title has only one
+        used = {i for i, count in Counter(chain(*votes)).items() if count >= len(votes) / 2}
         top = [number for number in islice(filled, _MARGIN) if len(places[number]) > len(used) // 2] or [min(filled)]
         best = first = next((n for n in top if places[n] >= used - {0}), top[0])  # pandas' index has no name
         most = 0
@@ -84,12 +82,10 @@ class Layout:
                 values = Counter(value[:60].strip() for value in column if value)
                 shapes = {_NUMBER.sub("0", value) for value in islice(values, 20)}
                 numbers = len(shapes) == 1 and "0" in min(shapes) and not _is_prose(min(shapes))
-                if (known := recognised([cell], self.options)) < 2 and (
-                    cell in values or (numbers and _NUMBER.sub("0", cell) in shapes)
-                ):
+                classes, known = values.total() >= 20 and min(values.values()) > 1, recognised([cell], self.options)
+                if known < 2 and (cell in values or (numbers and _NUMBER.sub("0", cell) in shapes)):
                     for_data += 1
                 else:
-                    classes = values.total() >= 20 and min(values.values()) > 1
                     for_header += known or classes or (numbers and not _NUMBER.search(cell))
         return for_header, for_data
 
@@ -104,9 +100,7 @@ class Layout:
         while self.has_header and not names[-1]:  # stray separators
             names.pop()
         counts = Counter(names)  # twins are both renamed, so that neither is taken for the other
-        return {
-            each if each and counts[each] == 1 else f"{each or 'column'} {i + 1}": i for i, each in enumerate(names)
-        }
+        return {n if n and counts[n] == 1 else f"{n or 'column'} {i + 1}": i for i, n in enumerate(names)}
 
     def __str__(self) -> str:
         return f", title skipped (rows: {len(self.title)})" * bool(self.title) + ", no header" * (not self.has_header)
@@ -126,15 +120,16 @@ class Layout:
         footer: list[tuple[int, Row]] = []
         blanks, apart = 0, False
         for line, row in rows:
-            if is_blank(row):
-                blanks, apart = blanks + (not one_column), True
+            if not (row and row[0].strip()) and is_blank(row):
+                blanks, apart = blanks + (not one_column), not one_column
                 yield from [row or [""]] * one_column  # where it is an empty document
                 continue
             footer.append((line, row))
-            odd = apart and (len(row) != self.width or not (texts_first or any(row[1:])))
             # Among tabs, a lone cell right under a row may be the rest of its text.
-            if one_column or len(footer) > _MARGIN or not (odd or (len(row) == 1 and not self.tabs)):
-                yield from (self._fitting(*each) for each in footer)
+            lone = len(row) == 1 < self.width and not self.tabs
+            odd = apart and (len(row) != self.width or not (texts_first or any(row[1:])))
+            if not (lone or odd) or len(footer) > _MARGIN:
+                yield from starmap(self._fitting, footer)
                 footer, apart = [], False
         if path and footer:
             log.warning(f"{path}: skipped a footer (rows: {len(footer)}) that starts with {listed(footer[0][1][:1])}")

@@ -4,25 +4,24 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from docvecs.errors import DocvecsError
 from docvecs.files.options import Options
 
-
-def _set(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-TEXT = _set(
-    "text texts body content contents description message review comment comments abstract document "
-    "article sentence post tweet feedback fulltext reviewtext"
-)
-LABEL = _set("label labels class classes category categories topic topics tag tags target sentiment genre")
-ID = _set("id docid documentid key uuid guid identifier")
-_OTHER = _set("title subject summary date author name status url")
+TEXT = {"text", "texts", "body", "content", "contents", "description", "message", "review", "comment", "comments"}
+TEXT |= {"abstract", "document", "article", "sentence", "post", "tweet", "feedback", "fulltext", "reviewtext"}
+LABEL = {"label", "labels", "class", "classes", "category", "categories", "topic", "topics", "tag", "tags"}
+LABEL |= {"target", "sentiment", "genre"}
+ID = {"id", "docid", "documentid", "key", "uuid", "guid", "identifier"}
+_OTHER = {"title", "subject", "summary", "date", "author", "name", "status", "url"}
 
 
 def plain(name: str) -> str:
     """`Doc ID`, `doc_id` and `docId` are one name."""
     return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def label_key(label: str) -> str:
+    return re.sub(r"\b\.$", "", " ".join(unicodedata.normalize("NFKC", label).casefold().split()))
 
 
 def recognised(cells: Iterable[str], options: Options) -> int:
@@ -40,3 +39,7 @@ def listed(names: Iterable[str], most: int = 20) -> str:
     """Quoted, so that a name cannot send control codes to the terminal."""
     quoted = [repr(name[:60]) for name in names]
     return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
+
+
+def choice(cause: str, names: Iterable[str], option: str) -> DocvecsError:
+    return DocvecsError(f"{cause}. Choose from {listed(names)} with {option}.")

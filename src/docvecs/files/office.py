@@ -3,8 +3,10 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from itertools import accumulate
 
 from docvecs.errors import DocvecsError
 from docvecs.files import limits
@@ -17,6 +19,8 @@ _BLOCKS = (
     "address,article,aside,blockquote,br,button,caption,dd,div,dt,figcaption,footer,h1,h2,h3,h4,h5,h6,header,hr,"
     "label,legend,li,main,nav,option,p,pre,section,summary,td,th,title"
 )
+# Parsing takes time in the square of their depth.
+_NESTING = re.compile(rb"(?i)<(/?)(?:article|aside|blockquote|center|div|dl|fieldset|figure|main|nav|ol|section|ul)\b")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 
@@ -44,6 +48,9 @@ def html_text(content: bytes | str, options: Options) -> str:
     _check_size(len(content), limits.MAX_MARKUP_BYTES)
     if isinstance(content, bytes) and (options.encoding or not re.search(rb"(?i)<meta[^>]+charset", content[:1024])):
         content = decoded(content, options)
+    tags = _NESTING.findall(content if isinstance(content, bytes) else content.encode(errors="replace"))
+    if max(accumulate(-1 if closes else 1 for closes in tags), default=0) > limits.MAX_HTML_DEPTH:
+        raise DocvecsError(f"its tags are nested over {limits.MAX_HTML_DEPTH:,} deep, which is the limit. Close them.")
     page = LexborHTMLParser(content, encoding=True)
     page.strip_tags(_UNSEEN, recursive=True)
     for block in page.css(_BLOCKS):
@@ -55,6 +62,12 @@ def html_text(content: bytes | str, options: Options) -> str:
 def pdf_text(content: bytes, options: Options) -> str:
     import pypdfium2
 
+    for stream in re.finditer(rb"stream\r?\n(?=x)", content):  # PDFium would unpack a page of any size
+        if b"/Image" not in content[max(stream.start() - 1000, 0) : stream.start()].rpartition(b" obj")[2]:
+            with suppress(zlib.error):
+                packed = memoryview(content)[stream.end() : content.find(b"endstream", stream.end())]
+                limit = limits.MAX_MARKUP_BYTES
+                _check_size(len(zlib.decompressobj().decompress(packed, limit + 1)), limit)
     pages, size = [], 0
     with parsing("a PDF"), closing(pypdfium2.PdfDocument(content)) as document:
         if len(document) > limits.MAX_PDF_PAGES:

@@ -31,9 +31,7 @@ class Options:
         try:
             "a".encode(self.encoding or "utf-8")
         except LookupError:
-            raise DocvecsError(
-                f"There is no encoding {self.encoding!r}. Try {self.spell('encoding', 'utf-8')}."
-            ) from None
+            raise DocvecsError(f"There is no encoding {self.encoding!r}. Try utf-8 or cp1252.") from None
 
     @property
     def columns(self) -> list[str]:

@@ -15,6 +15,7 @@ from docvecs.files.excel import open_excel
 from docvecs.files.failures import blamed_on
 from docvecs.files.folders import OFFICE_SUFFIXES, TEXT_SUFFIXES, open_folder
 from docvecs.files.json_records import open_json
+from docvecs.files.names import label_key
 from docvecs.files.options import NONE, Options
 from docvecs.files.parquet import open_parquet
 from docvecs.files.streams import TextFile, format_suffix
@@ -56,9 +57,8 @@ def open_documents(
             yield from _documents(raw, label_separator, {} if spellings is None else spellings)
 
     summary = f"{path}: {table.description}{f'; {columns}' if columns else ''}"
-    return DocumentFile(
-        path, table.paths or [path], summary, frames, columns, not (table.paths or (columns and columns.id))
-    )
+    numbered = not (table.paths or (columns and columns.id))
+    return DocumentFile(path, table.paths or [path], summary, frames, columns, numbered)
 
 
 def _open(path: Path, options: Options) -> Table:
@@ -118,10 +118,12 @@ def _documents(frames: Iterable[pl.DataFrame], separator: str | None, seen: dict
 
 
 def _labels(labels: pl.Series, separator: str | None, seen: dict[str, str]) -> pl.Series:
-    """Labels that differ only in case or spacing take the spelling that came first."""
+    """Labels that differ only in how they were typed take the spelling that came first."""
     if labels.dtype == pl.String:
         labels = labels.str.split(separator) if separator else labels.reshape((-1, 1)).arr.to_list()
-    written = labels.explode(empty_as_null=False).drop_nulls().unique(maintain_order=True)
-    spelt = [seen.setdefault(" ".join(label.casefold().split()), label.strip()) for label in written]
-    each = pl.element().replace(written, strings(spelt)) if spelt != written.to_list() else pl.element()
+    written = labels.explode(empty_as_null=False).unique(maintain_order=True).fill_null("").to_list()
+    spelt = [seen.setdefault(label_key(label), label.strip()) for label in written]
+    if spelt == written and all(spelt):
+        return labels
+    each = pl.element().replace(dict(zip(written, spelt, strict=True)))
     return labels.list.eval(each.filter(each != "")).fill_null([])

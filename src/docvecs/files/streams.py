@@ -19,7 +19,7 @@ from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 
 def format_suffix(name: str) -> str:
     stem, dot, suffix = name.lower().removesuffix(".gz").rpartition(".")
-    return dot + suffix if stem else ""
+    return dot + suffix if stem and suffix else ""
 
 
 def _unpacked(raw: io.BufferedReader) -> io.BufferedReader | gzip.GzipFile:
@@ -34,14 +34,11 @@ def is_gzipped(path: Path) -> bool:
 def chunks(path: Path) -> Iterator[bytes]:
     """Each ends with a line, unless that is very long."""
     with path.open("rb") as raw:
-        file, size = _unpacked(raw), 0
+        file = _unpacked(raw)
         while chunk := file.read(1 << 20) + file.readline(1 << 20):
-            size += len(chunk)
-            if size > max(limits.MAX_GZIP_BYTES, limits.MAX_GZIP_RATIO * raw.tell()):
-                raise DocvecsError(
-                    f"it expands to over {limits.MAX_GZIP_BYTES // 10**6} MB and {limits.MAX_GZIP_RATIO} "
-                    "times its size, which is the limit. If that is right, unpack it first."
-                )
+            if file.tell() > max(limits.MAX_GZIP_BYTES, limits.MAX_GZIP_RATIO * raw.tell()):
+                limit = f"{limits.MAX_GZIP_BYTES // 10**6} MB and {limits.MAX_GZIP_RATIO} times its size"
+                raise DocvecsError(f"it expands to over {limit}, which is the limit. Unpack it first.")
             yield chunk
 
 
@@ -49,10 +46,8 @@ def whole_file(path: Path) -> bytes:
     content = io.BytesIO()
     for chunk in chunks(path):
         if content.tell() + content.write(chunk) > limits.MAX_WHOLE_FILE_BYTES:
-            raise DocvecsError(
-                f"this format is read whole, and the limit is {limits.MAX_WHOLE_FILE_BYTES // 10**6} MB. "
-                "Split it, or save it as CSV, JSON Lines or plain Parquet, which have none."
-            )
+            cause = f"it must be read whole, and the limit is {limits.MAX_WHOLE_FILE_BYTES // 10**6} MB"
+            raise DocvecsError(f"{cause}. Split it, or save it as CSV, JSON Lines or plain Parquet, which have none.")
     return content.getvalue()
 
 
