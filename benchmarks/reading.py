@@ -7,6 +7,7 @@ import argparse
 import csv
 import html
 import random
+import re
 import subprocess
 import sys
 from email.message import EmailMessage
@@ -48,7 +49,8 @@ def write_folder(folder, files):
 
 
 def speed(folder, earlier):
-    texts = [(without_metadata(post.text), post.labels[0]) for post in posts()]
+    # 0.2.0 refuses a folder if one file has many control characters.
+    texts = [(re.sub(r"[\x00-\x08\x0e-\x1f]", "", without_metadata(post.text)), post.labels[0]) for post in posts()]
     rows = [(number, *row) for number, row in enumerate(islice(cycle(texts), ROWS))]
     write_table(folder / "posts.csv", rows)
     write_table(folder / "30 words.csv", [(key, " ".join(text.split()[:30]), label) for key, text, label in rows])

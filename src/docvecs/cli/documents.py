@@ -43,12 +43,15 @@ def refuse_file_options(options: argparse.Namespace, way_out: str) -> None:
             raise DocvecsError(f"--{name} says how to read a file, and none is given. {way_out}")
 
 
-def open_file(path: Path, options: argparse.Namespace, labels_wanted: bool = False) -> "DocumentFile":
+def open_file(
+    path: Path, options: argparse.Namespace, labels_wanted: bool = False, like: "Columns | None" = None
+) -> "DocumentFile":
+    """Read with the columns that the options name, or else those of the run, or else those of `like`."""
     from docvecs.files.reading import open_documents
     from docvecs.terminal.progress import log
 
     given = {name: getattr(options, name, None) for name in (_OPTIONS | _LABEL_OPTIONS if labels_wanted else _OPTIONS)}
-    like = _trained_on(options.run)
+    like = _trained_on(options.run) or like
     file = open_documents(path, labels_wanted=labels_wanted, option_style="--{} ", like=like, **given)
     log.info(file.summary)
     return file
