@@ -1,7 +1,7 @@
 defaults:
   - _hydra
   - _self_
-  - model: contrastive
+  - model: adapted
   - data: demo
   - trainer: cpu
   - logger: wandb
