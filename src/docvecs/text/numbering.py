@@ -1,6 +1,7 @@
 """Numbers for words."""
 
-from itertools import repeat
+from collections import defaultdict
+from itertools import count, repeat
 
 import numpy as np
 
@@ -14,8 +15,8 @@ class Numbering:
     """Gives each word its number in `known`, or else the next that is free, counting from `first`."""
 
     def __init__(self, known: dict[str, int] | None = None, first: int = 0) -> None:
-        self._known, self._first = known or {}, first
-        self._new: dict[str, int] = {}
+        self._known = known
+        self._new: dict[str, int] = defaultdict(count(first).__next__)
 
     @property
     def new_words(self) -> list[str]:
@@ -30,5 +31,4 @@ class Numbering:
         return numbers
 
     def _number(self, words: list[str]) -> np.ndarray:
-        new = self._new
-        return np.array([new.setdefault(word, len(new)) for word in words], np.int32) + self._first
+        return np.fromiter(map(self._new.__getitem__, words), np.int32, len(words))

@@ -69,6 +69,7 @@ class Sklearn(Rules):
 
 class Unicode(Rules):
     word = _compiled(rf"[\w--\p{{M}}--{_UNSPACED}][\w--{_UNSPACED}]*|{_UNSPACED_WORD}")
+    contextual = _compiled(rf"{_UNSPACED}|{Rules.contextual.pattern}")
     pairs_unspaced = True
 
     def words(self, text: str) -> list[str]:
@@ -121,6 +122,7 @@ _BROKEN = _compiled(rf"(?<!{_SPACED})({_SPACED}++){_BREAK}({_SPACED}+)")
 
 # The article, with what is written on to it, and the commonest endings: Larkey's light stemmer, applied to the end.
 _ARABIC_STEM = re.compile("(?:[بكف]?ال(?=..)|لل(?=..)|و(?=...)){0,3}+(.{3,}?|.+)(?:ها|ان|ات|ون|ين|ه|ي){0,3}")
+_ONE_WORD = re.compile("[ء-غف-ي]+|[가-힣]+")  # as most segments in these scripts are, which spares them the rest
 _KOREAN_PARTICLES = re.compile(
     "(?:[이가은는을를의에와과도만로들랑께]|으로|에서|에게|한테|께서|부터|까지|보다|처럼|마다|조차|밖에"
     "|이나|라도|로서|로써|입니다|이다|이에요|예요){1,4}$"
@@ -133,12 +135,14 @@ class Standard(Unicode):
     word = _compiled(
         rf"{_NAME}|[{_SPACED}--\p{{M}}]{_SPACED}*{_VERSION.format(_SPACED)}|{_UNSPACED_WORD}|[\w&&\p{{Hangul}}]+"
     )
-    contextual = _compiled(r"[\p{M}\p{Hangul}ء-ي+#.]")
+    contextual = _compiled(rf"{Unicode.contextual.pattern}|[가-힣ء-ي+#.]")
     ascii_bytes = other_bytes = _blanking(_WORD_BYTES + "+#.").lower()
 
     def words(self, text: str) -> list[str]:
         if (text := _marked_breaks(text)).isascii():
             return _ASCII_WORD.findall(text.lower())
+        if _ONE_WORD.fullmatch(text):
+            return _forms(_VARIANT.sub(_usual_form, text, concurrent=False))
         text = self.normalised(text)
         if _BREAK in text:  # it may have parted one word, or two as in well-known
             text = _BROKEN.sub(r"\1 \1\2 \2", text)

@@ -54,7 +54,7 @@ def _table(rules: Rules) -> np.ndarray:
 
 def _translation(character: str, rules: Rules) -> int:
     """A letter or a space, if that is what the rules make of the character wherever it stands."""
-    if rules.contextual.search(character + rules.normalised(character)):
+    if rules.contextual.match(character) or rules.contextual.search(rules.normalised(character)):
         return _HARD
     words = rules.words(f"aa{character}aa {character}{character}")
     if words == ["aa", "aa"]:

@@ -16,14 +16,15 @@ FEW_CHARACTERS = 400  # for which the rules alone are over before NumPy would ha
 
 
 def segments_of(texts: list[str], rules: Rules) -> Segments:
-    """Cut where no word can be, and before each letter of a script without spaces."""
+    """Cut where no word can be, before each letter of a script without spaces, and between it and ASCII."""
     data, bounds = joined(list(map(rules.blanked, texts)))
     rules.blank_more(data)
     if not rules.pairs_unspaced or data.max() < 0xE0:
         return cut(data, bounds)
     leads = np.flatnonzero(data & 0xF0 == 0xE0)  # of the characters of three bytes
     first, second, third = (data[at:].take(leads).astype(np.uint16) for at in range(3))
-    return cut(data, bounds, leads[unspaced_letters().take(first << 12 | (second & 63) << 6 | third & 63)])
+    letters = leads[unspaced_letters().take(first << 12 | (second & 63) << 6 | third & 63)]
+    return cut(data, bounds, np.append(letters, letters[data[3:].take(letters) < 128] + 3))
 
 
 def numbered_words(
@@ -48,25 +49,28 @@ def numbered_words(
     ids, offsets = numbers.repeat(counts), offsets_of(counts)
     ids[ids < 0] = Rows(number(words), firsts).ranges(firsts.take(kinds), rest_counts).ids
     rows = Rows(ids, offsets[segments.offsets])
-    touching = np.flatnonzero(segments.stops[rest[:-1]] == segments.starts[rest[1:]])
-    if not len(touching):
+    if not len(parted := _parted(segments, rest, examples, kinds, rules)):
         return rows
 
     # Where a cut parted two unspaced characters, the words on either side of it become one.
-    is_open, before_cut = np.zeros(len(examples), bool), np.flatnonzero(np.bincount(kinds[touching]))
-    is_open[before_cut] = applied(rules.ends_unspaced, segments.text(rest[examples[before_cut]]).split(" ")[:-1])
-    touching = touching[is_open[kinds[touching]]]
-    left, right, after_cut = (
-        (firsts + lengths - 1)[kinds[touching]],
-        firsts[kinds[touching + 1]],
-        offsets[rest[touching + 1]],
-    )
+    left, right = (firsts + lengths - 1).take(kinds[parted]), firsts.take(kinds[parted + 1])
     examples, pairs = distinct(left << 32 | right)
-    spellings = np.array(words, object)
-    ids[after_cut - 1] = number((spellings[left[examples]] + spellings[right[examples]]).tolist())[pairs]
+    spellings, after_cut = np.array(words, object), offsets.take(rest[parted + 1])
+    ids[after_cut - 1] = number((spellings[left[examples]] + spellings[right[examples]]).tolist()).take(pairs)
     kept = np.ones(len(ids), bool)
     kept[after_cut] = False
     return rows.keep(kept)
+
+
+def _parted(segments: Segments, rest: np.ndarray, examples: np.ndarray, kinds: np.ndarray, rules: Rules) -> np.ndarray:
+    """The places in `rest` of the segments that end with an unspaced character, and touch one that starts with one."""
+    next_starts = segments.starts.take(rest[1:])
+    touching = np.flatnonzero((segments.stops.take(rest[:-1]) == next_starts) & (segments.data.take(next_starts) > 127))
+    if not len(touching):
+        return touching
+    ends_unspaced, asked = np.zeros(len(examples), bool), np.flatnonzero(np.bincount(kinds[touching]))
+    ends_unspaced[asked] = applied(rules.ends_unspaced, segments.text(rest[examples[asked]]).split(" ")[:-1])
+    return touching[ends_unspaced.take(kinds[touching])]
 
 
 def placed_words(text: str, rules: Rules) -> list[tuple[str, int, int]]:
@@ -80,7 +84,7 @@ def placed_words(text: str, rules: Rules) -> list[tuple[str, int, int]]:
         characters[segments.starts].tolist(), strings, applied(rules.words, strings), strict=True
     ):
         new = [(word, start + at, start + stop) for word, at, stop in _found_in(string, words)]
-        if start == last_stop and rules.ends_unspaced(last_string):
+        if start == last_stop and not string[0].isascii() and rules.ends_unspaced(last_string):
             (left, left_start, _), (right, _, right_stop) = places.pop(), new[0]
             new[0] = left + right, left_start, right_stop
         places += new

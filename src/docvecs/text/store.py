@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from itertools import chain, compress
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from docvecs.text.inputs import text_chunks, text_lists
 from docvecs.text.numbering import Numbering
 from docvecs.text.row_files import read_rows, write_rows
 from docvecs.text.rows import Rows
+from docvecs.text.splitting import numbered_words
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.text.vocabulary import Vocabulary, WordLimits
 from docvecs.threads import map_ahead
@@ -47,8 +48,8 @@ def open_store(folder: Path) -> tuple[Vocabulary, Documents]:
 
 
 def _build(texts: Parts, tokenizer: Tokenizer, choose: Callable[[list[str], Rows], Vocabulary], folder: Path) -> None:
-    numbering = Numbering()
-    split = map_ahead(tokenizer.split, text_chunks(chain.from_iterable(map(text_lists, texts))))
+    numbering, chunks = Numbering(), text_chunks(chain.from_iterable(map(text_lists, texts)))
+    split = map_ahead(partial(_split, tokenizer), chunks)
     draft = write_rows((Rows(numbering(words).take(rows.ids), rows.offsets) for words, rows in split), folder / "draft")
     words = numbering.new_words
     vocabulary = choose(words, draft)
@@ -61,6 +62,17 @@ def _build(texts: Parts, tokenizer: Tokenizer, choose: Callable[[list[str], Rows
     del draft
     for path in folder.glob("draft.*"):
         path.unlink()
+
+
+def _split(tokenizer: Tokenizer, texts: list[str]) -> tuple[list[str], Rows]:
+    """As `Tokenizer.split`, but a word may be listed twice: all are numbered afterwards anyway."""
+    listed: list[str] = []
+
+    def append(words: list[str]) -> np.ndarray:
+        listed.extend(words)
+        return np.arange(len(listed) - len(words), len(listed), dtype=np.int32)
+
+    return listed, numbered_words(texts, tokenizer.rules, append)
 
 
 def _write_renamed(draft: Rows, ids: np.ndarray, stem: Path) -> Rows:
