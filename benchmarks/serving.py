@@ -44,7 +44,9 @@ for line in sys.stdin:
         docvecs.DocVectorizer(**detail).fit(texts).save(folder)
     elif what == "encode":
         model = docvecs.load(folder)
-        model.encode([" ".join(model.words[:300])] * 10)  # imports and indexes, but none of the texts
+        model.encode([" ".join(model.words[:300])] * 10)  # for its imports and indexes
+        if remembering := sys.modules.get("docvecs.text.segment_words"):
+            remembering._remembering.cache_clear()  # or it would know these texts from the last round
         for _ in range(detail):
             started = time.perf_counter()
             model.encode(texts)

@@ -16,7 +16,7 @@ UNSPACED = {
     "thai": ("เครื่องพิมพ์เสีย", "เครื่องพิมพ์ไม่มีกระดาษ", "ลืมรหัสผ่าน"),
 }
 ACCENTED = ["Crème brûlée à Genève", "Tiếng Việt rất đẹp", "한국어 문서", "हिन्दी किताब"]
-TEXTS = planted(120)[0] + [text for _, *texts in UNSPACED.values() for text in texts] * 3 + ACCENTED * 3
+TEXTS = planted(120)[0] + [text for _, *texts in UNSPACED.values() for text in texts] * 20 + ACCENTED * 3
 TINY = {
     "one word": ["hello"],
     "one word again and again": ["hello hello hello"] * 3,
@@ -77,11 +77,8 @@ def test_every_known_word_has_a_vector(fitted, encode):
 
 
 @pytest.mark.parametrize("language", UNSPACED)
-def test_scripts_without_spaces(name, encode, language):
-    new, printer, password = UNSPACED[language]  # only the last two were trained on
-    assert encode([new]).any()
-    # A sigmoid of raw counts mostly tells a short text's length, so those two models get one of about the same.
-    vectors = encode([printer[1:] if name in ("docnade", "replicated_softmax") else new, printer, password])
+def test_scripts_without_spaces(encode, language):
+    vectors = encode(UNSPACED[language])  # a new text on printers, then known ones on printers and passwords
     query, printer, password = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     assert query @ printer > query @ password
 

@@ -21,9 +21,9 @@ from docvecs.text.key_index import KeyIndex
 from docvecs.text.phrases import common_phrases, count_with_phrases
 from docvecs.text.row_files import read_rows, write_rows
 from docvecs.text.rows import Rows, offsets_of
-from docvecs.text.store import build_store, open_store
+from docvecs.text.store import build_store, build_store_for, open_store
 from docvecs.text.tokenizer import Tokenizer
-from docvecs.text.vocabulary import WordLimits
+from docvecs.text.vocabulary import Vocabulary, WordLimits
 
 
 def test_the_store_holds_scikit_learns_counts_under_the_training_vocabulary(tmp_path):
@@ -38,6 +38,21 @@ def test_the_store_holds_scikit_learns_counts_under_the_training_vocabulary(tmp_
     assert np.array_equal(documents.counts.matrix(len(vocabulary)).toarray(), expected)
     in_order = [vocabulary.words[id] for id in documents.take(np.array([3])).tokens.ids]
     assert in_order == [word for word in texts[3].split() if word in theirs.vocabulary_]
+
+
+def test_documents_keep_the_words_that_the_vocabulary_lacks(tmp_path):
+    def unknown(documents):
+        spellings, rows = documents.unknown
+        assert sorted(spellings) == sorted({spellings[id] for id in rows.ids})
+        return [" ".join(spellings[id] for id in row) for row in np.split(rows.ids, rows.offsets[1:-1])]
+
+    vocabulary, texts = Vocabulary(["red", "blue"], Tokenizer()), ["Teal red mauve", "blue", "", "mauve ochre"]
+    build_store_for(vocabulary, [texts], tmp_path)
+    for documents in open_store(tmp_path)[1], vocabulary.documents(texts):
+        assert documents.tokens.ids.tolist() == [0, 1] and documents.full_lengths.tolist() == [3, 1, 0, 2]
+        assert unknown(documents) == ["teal mauve", "", "", "mauve ochre"]
+        assert unknown(documents.take(np.array([3, 1]))) == ["mauve ochre", ""]
+        assert list(map(unknown, documents.take(np.array([0, 3])).halves())) == [["teal", "mauve"], ["mauve", "ochre"]]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
@@ -81,12 +96,12 @@ def test_the_next_build_clears_away_a_killed_one(tmp_path):
     program = """
 import os, pathlib
 from docvecs.data.cache import cached
-cached(pathlib.Path("store"), lambda folder: ((folder / "half").touch(), os.kill(os.getpid(), 9)))
+cached("store", [pathlib.Path()], lambda folder: ((folder / "half").touch(), os.kill(os.getpid(), 9)))
 """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=False)
     assert list(tmp_path.rglob("half")) and not (tmp_path / "store").exists()
-    cached(tmp_path / "store", lambda folder: (folder / "whole").touch())
-    assert {path.name for path in tmp_path.rglob("*")} - {"store.lock"} == {"store", "whole"}
+    cached("store", [tmp_path], lambda folder: (folder / "whole").touch())
+    assert {path.name for path in tmp_path.rglob("*")} - {"store.lock", "contents.json"} == {"store", "whole"}
 
 
 def test_a_failed_build_leaves_no_cache(tmp_path):
@@ -95,7 +110,7 @@ def test_a_failed_build_leaves_no_cache(tmp_path):
         raise OSError("No space left on device")
 
     with pytest.raises(OSError, match="No space"):
-        cached(tmp_path / "store", fill_the_disk)
+        cached("store", [tmp_path], fill_the_disk)
     assert {path.name for path in tmp_path.iterdir()} <= {"store.lock"}
 
 
@@ -106,7 +121,7 @@ from docvecs.data.cache import cached
 def build(folder):
     time.sleep(1.5)
     (folder / "builder").write_text(str(os.getpid()))
-print((cached(pathlib.Path("store"), build) / "builder").read_text())
+print((cached("store", [pathlib.Path()], build) / "builder").read_text())
 """
     both = [subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(2)]
     (builder,) = {int(process.communicate()[0]) for process in both}

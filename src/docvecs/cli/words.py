@@ -1,5 +1,6 @@
 """`docvecs words`."""
 
+import argparse
 import difflib
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,9 @@ from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
 
 if TYPE_CHECKING:
+    import numpy as np
+
+    from docvecs.inference.model import Model
     from docvecs.text.vocabulary import Vocabulary
 
 
@@ -26,25 +30,11 @@ def main(arguments: list[str]) -> None:
     if (options.word is None) == (options.output is None):
         parser.error("give one of: a word, or -o OUTPUT")
 
-    from docvecs.disk.outputs import check_output
-    from docvecs.files import word2vec
-    from docvecs.inference.model import load
+    if options.output:
+        return _export(options)
     from docvecs.inference.nearest import nearest
-    from docvecs.runs.inputs import guarded
-    from docvecs.terminal.progress import log
 
-    if options.output:
-        check_output(options.output, word2vec.SUFFIXES)
-    model = load(options.run)
-    if (table := model.word_tables.get(options.table)) is None:
-        raise DocvecsError(
-            f"{model.name} has no word table {options.table!r}. Choose from: {', '.join(model.word_tables)}."
-        )
-    if options.output:
-        with guarded([options.output], [options.run]):
-            word2vec.write_word_vectors(options.output, model.words, table)
-        return log.info(f"Wrote {len(table):,} word vectors of {table.shape[1]} dimensions to {options.output}")
-
+    model, table = _load(options)
     if (row := _look_up(options.word, model.vocabulary)) is None:
         close = difflib.get_close_matches(options.word.lower(), model.words, 1, cutoff=0.8)
         hint = f" Did you mean {close[0]!r}?" if close else ""
@@ -53,6 +43,30 @@ def main(arguments: list[str]) -> None:
         nothing_found(f"the model has no vectors to compare {options.word!r} with.", options.json)
     results = [{"word": model.words[other], "score": round(score, 6)} for other, score in found]
     show(results, ["score", "word"], options.json)
+
+
+def _load(options: argparse.Namespace) -> tuple["Model", "np.ndarray"]:
+    from docvecs.inference.model import load
+
+    model = load(options.run)
+    if (table := model.word_tables.get(options.table)) is None:
+        raise DocvecsError(
+            f"{model.name} has no word table {options.table!r}. Choose from: {', '.join(model.word_tables)}."
+        )
+    return model, table
+
+
+def _export(options: argparse.Namespace) -> None:
+    from docvecs.disk.outputs import check_output
+    from docvecs.files import word2vec
+    from docvecs.runs.inputs import guarded
+    from docvecs.terminal.progress import log
+
+    check_output(options.output, word2vec.SUFFIXES)
+    model, table = _load(options)
+    with guarded([options.output], [options.run]):
+        word2vec.write_word_vectors(options.output, model.words, table)
+    log.info(f"Wrote {len(table):,} word vectors of {table.shape[1]} dimensions to {options.output}")
 
 
 def _look_up(word: str, vocabulary: "Vocabulary") -> int | None:

@@ -22,12 +22,12 @@ def text_lists(texts: Iterable[Any]) -> Iterator[list[str]]:
     shape = getattr(texts, "shape", None)
     if isinstance(texts, str | bytes) or shape == ():
         raise DocvecsError("Expected several texts, but got a single string. Put it in a list: [text].")
-    if isinstance(texts, Mapping | set | frozenset) or not isinstance(texts, Iterable):
-        raise DocvecsError(f"Expected texts in order, such as a list, but got a {type(texts).__name__}.")
     if shape and len(shape) == 2:
         if shape[1] != 1:
             raise DocvecsError(f"Expected one column of texts, but got {shape[1]}. Pass the text column alone.")
         texts = np.asarray(texts, dtype=object)[:, 0]
+    if isinstance(texts, Mapping | set | frozenset) or not isinstance(texts, Iterable):
+        raise DocvecsError(f"Expected texts in order, such as a list, but got a {type(texts).__name__}.")
     items, done = iter(texts), 0
     while part := list(islice(items, TEXTS_AT_ONCE)):
         part = [item if isinstance(item, str) else _text(item, number) for number, item in enumerate(part, done)]
