@@ -16,7 +16,7 @@ UNSPACED = {
     "thai": ("เครื่องพิมพ์เสีย", "เครื่องพิมพ์ไม่มีกระดาษ", "ลืมรหัสผ่าน"),
 }
 ACCENTED = ["Crème brûlée à Genève", "Tiếng Việt rất đẹp", "한국어 문서", "हिन्दी किताब"]
-TEXTS = planted(120)[0] + [text for _, *texts in UNSPACED.values() for text in texts] * 20 + ACCENTED * 3
+TEXTS = planted(120)[0] + [text for _, *texts in UNSPACED.values() for text in texts] * 3 + ACCENTED * 3
 TINY = {
     "one word": ["hello"],
     "one word again and again": ["hello hello hello"] * 3,
@@ -76,11 +76,13 @@ def test_every_known_word_has_a_vector(fitted, encode):
     assert np.isfinite(vectors).all() and vectors.any(1).all()
 
 
-@pytest.mark.parametrize("language", UNSPACED)
-def test_scripts_without_spaces(encode, language):
-    vectors = encode(UNSPACED[language])  # a new text on printers, then known ones on printers and passwords
-    query, printer, password = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    assert query @ printer > query @ password
+def test_scripts_without_spaces(name):
+    known = [text for _, *texts in UNSPACED.values() for text in texts]
+    vectorizer = DocVectorizer(name, dim=16).fit(TEXTS + known * 17)  # enough for every model to learn them
+    for language, texts in UNSPACED.items():
+        vectors = vectorizer.transform(texts)  # a new text on printers, then known ones on printers and passwords
+        query, printer, password = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        assert query @ printer > query @ password, language
 
 
 def test_both_normal_forms(encode):
