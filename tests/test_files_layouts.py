@@ -45,6 +45,10 @@ def test_a_document_is_not_taken_for_the_header(save, odd, place):
     assert texts_of(save("a.csv", table([["Ref", "Desk", "Kind", "Details"], *rows]))) == TEXTS
 
 
+def test_a_rare_label_does_not_make_a_header(save):
+    assert texts_of(save("a.tsv", joined(zip(["odd", *TEAMS[1:]], TEXTS, strict=True)))) == TEXTS
+
+
 def test_the_header_can_be_named(save):
     path = save("a.csv", table([["0", "1"], ["7", "so it goes"], ["8", "on and on"]]))
     assert texts_of(path, header="1") == ["so it goes", "on and on"]
@@ -59,6 +63,7 @@ def test_the_header_can_be_named(save):
         ("a.csv", table([HEADER, *TICKETS, *FOOTER])),
         ("close.csv", table([HEADER, *TICKETS, *FOOTER[2:]])),
         ("padded.csv", table([HEADER, *TICKETS, *([*row, "", "", ""][:3] for row in FOOTER)])),
+        ("two.csv", table([HEADER[::2], *(row[::2] for row in TICKETS)]) + "\nOpen tickets\nBy Example, Ltd\n"),
         ("a.tsv", joined([["Report"], HEADER, *TICKETS, *FOOTER])),
         ("a.xlsx", workbook(A=[HEADER, *TICKETS, *FOOTER])),
     ],

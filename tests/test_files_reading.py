@@ -153,6 +153,7 @@ def test_the_encoding_can_be_named(save):
         ("a.log", "\x1b[1mA\x1b[0m b\n", ["\x1b[1mA\x1b[0m b"]),
         ("a.csv", "subject,body\nNo power,It is off\n", ["It is off"]),
         ("a.tsv", 'n\ttext\n1\t"Hi" he said\n2\t"open\n', ['"Hi" he said', '"open']),
+        ("a.tsv", 'text\n"Hi" he said;\n', ['"Hi" he said;']),
         ("a.json", '["one", null, "half \\ud83d"]', ["one", "", "half ?"]),
         ("a.jsonl", '{"fields": {"text": "a b"}}\n{}\n', ["a b", ""]),
         ("a.xlsx", workbook(A=[["text"], ["NULL"], [], [12], [0.5]]), ["NULL", "", "12", "0.5"]),

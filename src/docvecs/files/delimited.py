@@ -30,7 +30,7 @@ class Dialect:
         self.file, self.by, self.spaced, self.tabs = file, separator, spaced, separator == "\t"
         self.name = next((name for name, each in SEPARATORS.items() if each == separator), repr(separator))
         self.quote = QUOTES[file.options.quote or (NONE if self.tabs and not _has_quoting(file) else "double")]
-        self.layout = layout = Layout(self._top(skipped), file.options, self.tabs)
+        self.layout = layout = Layout(self._top(skipped), file.options, not self.quote)
         # The lines before the first document.
         self.above = skipped + sum(1 + "".join(row).count("\n") for row in layout.top[: layout.start])
         regular = 1 - layout.misfits / (len(layout.top) or 1)
@@ -150,7 +150,7 @@ def _dialects(file: TextFile) -> list[Dialect]:
         # Or else a ragged table would pass for one column of whole lines.
         unsplit = len(cells := each.layout.cells) == 1 and not each.known and any(s in cells[0] for s in separators)
         misnamed = each.known or (each.layout.has_header and not each.spaced and "\t" not in start)
-        return each.tabs or bool(misnamed) if is_tsv else not unsplit
+        return each.tabs or bool(each.is_table and misnamed) if is_tsv else not unsplit
 
     return sorted(map(dialect, separators), key=lambda each: (is_likely(each), each.score), reverse=True)
 

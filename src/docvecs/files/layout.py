@@ -34,8 +34,8 @@ def _is_prose(cell: str) -> bool:
 
 
 class Layout:
-    def __init__(self, rows: Iterable[Row], options: Options, tabs: bool = False) -> None:
-        self.options, self.tabs, self.top = options, tabs, next(batches(rows, _size, TOP_ROWS), [])
+    def __init__(self, rows: Iterable[Row], options: Options, unquoted: bool = False) -> None:
+        self.options, self.unquoted, self.top = options, unquoted, next(batches(rows, _size, TOP_ROWS), [])
         if any(len(row) > 20_000 for row in self.top):
             raise DocvecsError("it has over 20,000 columns, which is the limit. Remove some.")
         filled = {number: row for number, row in enumerate(self.top) if not is_blank(row)}
@@ -63,7 +63,7 @@ class Layout:
         top = [number for number in islice(filled, _MARGIN) if len(places[number]) > len(used) // 2] or [min(filled)]
         best = first = next((n for n in top if places[n] >= used - {0}), top[0])  # pandas' index has no name
         most = 0
-        for number in [] if given else top[: top.index(first) + 5]:
+        for number in [] if given else top:
             for_header, for_data = self._signs(number)
             if number >= first and for_data > for_header:
                 break
@@ -82,7 +82,8 @@ class Layout:
                 values = Counter(value[:60].strip() for value in column if value)
                 shapes = {_NUMBER.sub("0", value) for value in islice(values, 20)}
                 numbers = len(shapes) == 1 and "0" in min(shapes) and not _is_prose(min(shapes))
-                classes, known = values.total() >= 20 and min(values.values()) > 1, recognised([cell], self.options)
+                classes = values.total() >= 20 and min(values.values()) > 1 and not any(map(_is_prose, row))
+                known = recognised([cell], self.options)
                 if known < 2 and (cell in values or (numbers and _NUMBER.sub("0", cell) in shapes)):
                     for_data += 1
                 else:
@@ -116,7 +117,8 @@ class Layout:
             yield pl.DataFrame({name: strings([row[places[name]] for row in batch]) for name in wanted})
 
     def _documents(self, rows: Rows, one_column: bool, path: Path | None) -> Iterator[Row]:
-        texts_first = sum(_size(row[:1]) for row in self.top) > sum(map(_size, self.top)) / 4
+        quarter = sum(map(_size, self.top)) / 4
+        texts_first, texts_last = (sum(len(row[i]) for row in self.top if row[1:]) > quarter for i in (0, -1))
         footer: list[tuple[int, Row]] = []
         blanks, apart = 0, False
         for line, row in rows:
@@ -125,10 +127,10 @@ class Layout:
                 yield from [row or [""]] * one_column  # where it is an empty document
                 continue
             footer.append((line, row))
-            # Among tabs, a lone cell right under a row may be the rest of its text.
-            lone = len(row) == 1 < self.width and not self.tabs
-            odd = apart and (len(row) != self.width or not (texts_first or any(row[1:])))
-            if not (lone or odd) or len(footer) > _MARGIN:
+            # Without quotes, a lone cell right under a row may be the rest of its text.
+            lone = len(row) == 1 < self.width and not (self.unquoted and texts_last)
+            odd = len(row) != self.width or not (texts_first or any(row[1:])) or (footer[1:] and row[1][:1] == " ")
+            if not (lone or (apart and odd)) or len(footer) > _MARGIN:
                 yield from starmap(self._fitting, footer)
                 footer, apart = [], False
         if path and footer:
@@ -141,6 +143,6 @@ class Layout:
             return row
         width = len(self.cells) if len(row) == self.width else self.width
         raise DocvecsError(
-            f"line {line:,} has {len(row)} field{'s' * (len(row) != 1)}, but the table has {width}. Complete it, or "
-            f"quote each text that holds the separator or a line break ({self.options.spell('quote', 'double')})."
+            f"line {line:,} has {len(row)} field{'s' * (len(row) != 1)}, but the table has {width}. Mend or delete "
+            f"it. Quote each text that holds the separator or a line break ({self.options.spell('quote', 'double')})."
         )
