@@ -49,6 +49,12 @@ def test_a_rare_label_does_not_make_a_header(save):
     assert texts_of(save("a.tsv", joined(zip(["odd", *TEAMS[1:]], TEXTS, strict=True)))) == TEXTS
 
 
+def test_a_row_of_totals_is_kept_and_counted(save, caplog):
+    with caplog.at_level("INFO", "docvecs"):
+        assert texts_of(save("a.csv", table([HEADER, *TICKETS, ["Total", "40", ""]]))) == [*TEXTS, ""]
+    assert "documents with no text: 1" in caplog.text
+
+
 def test_the_header_can_be_named(save):
     path = save("a.csv", table([["0", "1"], ["7", "so it goes"], ["8", "on and on"]]))
     assert texts_of(path, header="1") == ["so it goes", "on and on"]

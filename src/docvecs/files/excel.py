@@ -70,7 +70,8 @@ def _check_size(archive: zipfile.ZipFile) -> None:
                 if cells := _FILLED_CELL.findall(piece):
                     letters, numbers = zip(*cells, strict=True)
                     rows = max(rows, *map(int, set(numbers)))
-                    columns = max(columns, *map(_column_number, set(letters)))
+                    last = max(map(bytes.upper, set(letters)), key=lambda name: (len(name), name))
+                    columns = max(columns, sum((c - ord("A") + 1) * 26**place for place, c in enumerate(last[::-1])))
             if rows * columns > limits.MAX_SHEET_CELLS:
                 cause = f"a sheet spans {rows:,} rows and {columns:,} columns, or over {limits.MAX_SHEET_CELLS:,} cells"
                 raise DocvecsError(f"{cause}, which is the limit. Delete stray cells, or save it as CSV.")
@@ -88,7 +89,3 @@ def _pieces(archive: zipfile.ZipFile, name: str, end: bytes) -> Iterator[bytes]:
                 rest = rest[whole.end() :]
             if len(rest) > MAX_DOCUMENT_CHARACTERS:
                 raise too_long("a cell")
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[::-1]))

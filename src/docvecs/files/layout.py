@@ -77,9 +77,9 @@ class Layout:
         """How many of a row's cells speak for a header, and how many for data, given the cells under them."""
         row, for_header, for_data = self.top[number], 0, 0
         below = [other for other in self.top[number + 1 :] if len(other) >= len(row) and other != row]
-        for cell, *column in zip(map(str.strip, row), *below, strict=False):
+        for place, cell in enumerate(map(str.strip, row)):
             if cell and (not _is_prose(cell) or cell in self.options.columns):
-                values = Counter(value[:60].strip() for value in column if value)
+                values = Counter(other[place][:60].strip() for other in below if other[place])
                 shapes = {_NUMBER.sub("0", value) for value in islice(values, 20)}
                 numbers = len(shapes) == 1 and "0" in min(shapes) and not _is_prose(min(shapes))
                 classes = values.total() >= 20 and min(values.values()) > 1 and not any(map(_is_prose, row))

@@ -21,6 +21,7 @@ from docvecs.files.parquet import open_parquet
 from docvecs.files.streams import TextFile, format_suffix
 from docvecs.files.table import Table, batches, strings
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
+from docvecs.terminal.progress import log
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,12 @@ def open_documents(
 
     def frames() -> Iterator[pl.DataFrame]:
         with blamed_on(path):
-            raw = _by_role(table, columns) if columns else table.read([])
-            yield from _documents(raw, label_separator, {} if spellings is None else spellings)
+            raw, empty = _by_role(table, columns) if columns else table.read([]), 0
+            for frame in _documents(raw, label_separator, {} if spellings is None else spellings):
+                empty += len((frame["text"] == "").arg_true())
+                yield frame
+        if empty:
+            log.info(f"{path}: documents with no text: {empty:,}")
 
     summary = f"{path}: {table.description}{f'; {columns}' if columns else ''}"
     numbered = not (table.paths or (columns and columns.id))
