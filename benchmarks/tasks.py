@@ -87,6 +87,8 @@ class Task:
         return metrics
 
     def peer(self, name):
+        if name == "MiniLM" and self.language != "en":  # it knows only English, and is slow
+            return [{}]
         if not (path := self.out / "peers" / f"{name}-{self.label}.json").exists():
             print(f"Scoring {name} on {self.name}", flush=True)
             path.parent.mkdir(parents=True, exist_ok=True)

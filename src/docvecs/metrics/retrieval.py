@@ -3,7 +3,8 @@
 import numpy as np
 import torch
 from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import safe_sparse_dot
+from sklearn.utils import check_array
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 from torchmetrics import Metric
@@ -31,7 +32,8 @@ class Retrieval(Metric):
 
     def __init__(self, gallery: Tensor, labels: Rows) -> None:
         super().__init__(sync_on_compute=False)
-        self.gallery = normalize(gallery)
+        self.gallery = check_array(gallery, accept_sparse=True)  # not normalised, as a large one bears no copy
+        self.norms = row_norms(self.gallery).clip(1e-12)
         self.label_counts = labels.lengths.astype(np.int32)
         self.possible_counts = np.arange(self.label_counts.max() + 1)
         self.having_label = labels.matrix(int(labels.ids.max()) + 1).tocsc()
@@ -45,6 +47,7 @@ class Retrieval(Metric):
 
         def score_block(start: int) -> list[np.ndarray]:
             distances = safe_sparse_dot(scaled[start : start + size], self.gallery.T, dense_output=True)
+            distances /= self.norms
             return [
                 _score_ranking(*self._rank(row, labels.ids[labels.offsets[at] : labels.offsets[at + 1]]))
                 for at, row in enumerate(distances, start)
