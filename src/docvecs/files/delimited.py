@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -11,7 +12,7 @@ import polars as pl
 
 from docvecs.errors import DocvecsError
 from docvecs.files.layout import Layout, Row
-from docvecs.files.names import recognised
+from docvecs.files.names import choice, recognised
 from docvecs.files.options import NONE, QUOTES, SEPARATORS
 from docvecs.files.streams import TextFile, chunks, format_suffix
 from docvecs.files.table import Table
@@ -24,12 +25,12 @@ _BLOCK = 1 << 21
 class Dialect:
     """A file, as it reads with one separator."""
 
-    failure: DocvecsError | None = None
-
     def __init__(self, file: TextFile, separator: str, skipped: int, spaced: bool = False) -> None:
         self.file, self.by, self.spaced, self.tabs = file, separator, spaced, separator == "\t"
         self.name = next((name for name, each in SEPARATORS.items() if each == separator), repr(separator))
+        self.byte = separator if separator.isascii() else "\0"  # polars takes no other
         self.quote = QUOTES[file.options.quote or (NONE if self.tabs and not _has_quoting(file) else "double")]
+        self.failure = DocvecsError("it is empty.")  # the cause, if it turns out to have no rows
         self.layout = layout = Layout(self._top(skipped), file.options, not self.quote)
         # The lines before the first document.
         self.above = skipped + sum(1 + "".join(row).count("\n") for row in layout.top[: layout.start])
@@ -62,15 +63,15 @@ class Dialect:
 
     def table(self) -> Table:
         if not (layout := self.layout).cells:
-            raise self.failure or DocvecsError("it is empty.")
+            raise self.failure
         sentences = self.spaced and not layout.for_header and (bool(layout.title) or not layout.has_header)
-        description = f"{'TSV' if self.tabs else 'CSV'}, {self.file.description}, separator {self.name}{layout}"
+        description = f"{'TSV' if self.tabs else 'CSV'}, {self.file.description}, separator {self.name}{layout.notes}"
         return Table(description, layout.sample(self._rows(self.above), doubtful=sentences), self._read)
 
     def _read(self, wanted: list[str]) -> Iterator[pl.DataFrame]:
-        done, places = self.above, self.layout.columns()
-        if len(self.layout.cells) <= 100 and not self.spaced:
-            for lines, frame in map_ahead(partial(self._parse, {n: places[n] for n in wanted}), self._blocks()):
+        done, places, width = self.above, self.layout.columns(), len(self.layout.cells)
+        if width <= 100 and not self.spaced:
+            for lines, frame in map_ahead(partial(self._parse, {n: places[n] for n in wanted}, width), self._blocks()):
                 if frame is None:
                     break
                 done += lines
@@ -79,31 +80,32 @@ class Dialect:
                 return
         yield from self.layout.frames(self._rows(done), wanted, self.file.path)
 
-    def _blocks(self) -> Iterator[str]:
+    def _blocks(self) -> Iterator[bytes]:
         """Each ends with a row, if its quotes come in pairs."""
-        with self.file.open() as text:
+        as_is = "latin-1" if self.file.encoding == "utf-8" and self.above else None  # bytes pass through, for speed
+        head = f"{self.byte.join(map(str, range(len(self.layout.cells))))}\n"
+        with self.file.open(as_is) as text:
             next(islice(text, self.above, self.above), None)
             while block := text.read(_BLOCK):
-                parts, size, odd = [block], len(block), self.quote and block.count(self.quote) % 2
+                parts, size, odd = [head, block], len(block), self.quote and block.count(self.quote) % 2
                 while (odd or parts[-1][-1] != "\n") and size < 2 * _BLOCK:
                     parts.append(text.readline(_BLOCK) or "\n")
                     size, odd = size + len(parts[-1]), self.quote and odd != parts[-1].count(self.quote) % 2
-                yield "".join(parts)
+                yield "".join(parts).encode(as_is or "utf-8")
 
-    def _parse(self, places: dict[str, int], block: str) -> tuple[int, pl.DataFrame | None]:
+    def _parse(self, places: dict[str, int], width: int, content: bytes) -> tuple[int, pl.DataFrame | None]:
         """Its lines, and its rows if all are whole and well quoted: polars would pad a short or blank row."""
-        separator, width = self.by if self.by.isascii() else "\0", len(self.layout.cells)
-        s, q = (rf"\x{ord(each):02x}" for each in (separator, self.quote or separator))
+        s, q = (rf"\x{ord(each):02x}" for each in (self.byte, self.quote or self.byte))
         cell, filled, inside = rf"[^{s}{q}\n]*", rf" *[^{s}{q}\s][^{s}{q}\n]*", f"(?:[^{q}]|{q}{q})*{q}"
         if self.quote:
             cell, filled = f"(?:{cell}|{q}{inside})", rf"(?:{filled}|{q}\s*(?:[^{q}\s]|{q}{q}){inside})"
         row = f"(?:{filled}{s}{cell}|{cell}{s}{filled})(?:{s}{cell}){{{width - 2}}}" if width > 1 else filled
-        content = f"{separator.join(map(str, range(width)))}\n{block}".encode()
-        if not pl.Series([content]).cast(pl.String).str.contains(rf"^(?:{row}\n)*$").item():
-            return 0, None
-        frame = pl.read_csv(content, separator=separator, quote_char=self.quote, infer_schema=False)
-        lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))) - 1  # faster than bytes.count
-        return lines, pl.DataFrame({name: frame[:, place] for name, place in places.items()})
+        with suppress(pl.exceptions.ComputeError):  # a bad byte, which the other reader will place
+            if pl.Series([content]).cast(pl.String).str.contains(rf"^(?:{row}\n)*$").item():
+                frame = pl.read_csv(content, separator=self.byte, quote_char=self.quote, infer_schema=False)
+                lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))) - 1  # faster than count
+                return lines, pl.DataFrame({name: frame[:, place] for name, place in places.items()})
+        return 0, None
 
 
 def _has_quoting(file: TextFile) -> bool:
@@ -158,8 +160,7 @@ def _dialects(file: TextFile) -> list[Dialect]:
 def open_delimited(file: TextFile) -> Table:
     best, *others = _dialects(file)
     if best.is_table and not best.tabs and others and others[0].score == best.score:
-        cause = f"the separator could be {best.name} or {others[0].name}"
-        raise DocvecsError(f"{cause}. Choose with {file.options.spell('separator')}.")
+        raise choice("it has two likely separators", [best.name, others[0].name], file.options.spell("separator"))
     return best.table()
 
 

@@ -39,7 +39,7 @@ def open_excel(path: Path, options: Options) -> Table:
     if others and [each for each, layout in layouts.items() if recognised(layout.cells, options)] != [name]:
         raise choice("it has several sheets", layouts, options.spell("sheet"))
     layout, body = layouts[name], sheets[name][layouts[name].start :]
-    description = f"Excel, sheet {name!r}{f' and not {listed(others)}' if others else ''}{layout}"
+    description = f"Excel, sheet {name!r}{f' and not {listed(others)}' if others else ''}{layout.notes}"
     sample = layout.sample(enumerate(body.iter_rows()))
     return Table(description, sample, lambda wanted: layout.frames(enumerate(body.iter_rows()), wanted, path))
 

@@ -50,6 +50,8 @@ class Layout:
         self.start = first + 1 if self.has_header else next((n for n in filled if len(filled[n]) == self.width), first)
         self.title = [row for number, row in filled.items() if number < min(first, self.start)]
         self.misfits = len(self.title) + widths.total() - widths[self.width]
+        self.notes = f", title rows skipped: {len(self.title)}" if self.title else ""
+        self.notes += "" if self.has_header else ", no header"
 
     def _find_header(self, filled: dict[int, Row]) -> int:
         """The first row that spans the table, unless one that comes before any data is more like a header."""
@@ -102,9 +104,6 @@ class Layout:
             names.pop()
         counts = Counter(names)  # twins are both renamed, so that neither is taken for the other
         return {n if n and counts[n] == 1 else f"{n or 'column'} {i + 1}": i for i, n in enumerate(names)}
-
-    def __str__(self) -> str:
-        return f", title skipped (rows: {len(self.title)})" * bool(self.title) + ", no header" * (not self.has_header)
 
     def sample(self, rows: Rows, doubtful: bool = False) -> pl.DataFrame:
         none = pl.DataFrame(schema=dict.fromkeys(self.columns(doubtful), pl.String))

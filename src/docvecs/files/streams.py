@@ -94,10 +94,10 @@ class TextFile:
         self.description = self.encoding + " (a guess)" * guessed
 
     @contextmanager
-    def open(self) -> Iterator[TextIO]:
+    def open(self, encoding: str | None = None) -> Iterator[TextIO]:
         """The text after any byte-order mark, with every line end as \\n."""
         with _decoding(self.encoding, self.options), self.path.open("rb") as raw:
-            if (text := io.TextIOWrapper(_unpacked(raw), self.encoding)).read(1) != "\ufeff":
+            if (text := io.TextIOWrapper(_unpacked(raw), encoding or self.encoding)).read(1) != "\ufeff":
                 text.seek(0)
             yield text
 
