@@ -78,6 +78,15 @@ main(["words", sys.argv[1], "printer", "-k", "1"])
     assert serve(program, *MODELS).split()[:2] == ["score", "word"]
 
 
+def test_the_listed_packages_search_an_index(tmp_path):
+    program = """
+index = docvecs.Index.create(sys.argv[1], docvecs.load(sys.argv[2]))
+index.add(["no paper", "the printers jam"], ids=["first", "second"])
+print(index.search(["printer"], k=1)[0][0].id)
+"""
+    assert serve(program, tmp_path / "tickets.index", POOLING).strip() == "second"
+
+
 def test_one_text_needs_no_scipy():
     program = """
 for folder in sys.argv[1:]:

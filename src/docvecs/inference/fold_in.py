@@ -91,7 +91,7 @@ class FoldIn(Encoder):
         (noise, noise_columns, noise_sum, noise_baselines), (values, axes) = self._noise, self._curvature
         times, dot, entry_dot, prior = words.times, words.row_dot, words.entry_dot, 4 * self.prior
         weights = rows.values
-        lengths = entry_dot(weights, np.ones_like(weights))
+        lengths = entry_dot(weights, np.ones(len(weights), np.float32))
         noise_weight, scales = self.negatives / len(noise) * lengths, 1 / (lengths * values + self.prior)
 
         vectors = direction = last_gradient = np.zeros((*words.shape, self.dim), np.float32)
@@ -105,14 +105,14 @@ class FoldIn(Encoder):
             (times(centre, noise_columns) + noise_baselines) / 2,
             np.float32(1),
         )
-        for _ in range(self.steps):
+        for steps_left in reversed(range(self.steps)):
             found, fooled = np.tanh(logits), np.tanh(noise_logits)
             missed = weights - weights * found
             gradient = noise_weight * (times(fooled, noise) + noise_sum) - words.pool(missed) + prior * vectors
             scaled = times(times(gradient, axes) * scales, axes.T)
             slope = dot(scaled, gradient)
             momentum = (slope - dot(scaled, last_gradient)) / last_slope  # Polak-Ribiere
-            direction = momentum * (momentum > 0) * direction - scaled
+            direction = words.larger(momentum, 0) * direction - scaled
             last_gradient, last_slope = gradient, slope + 1e-30
 
             change, noise_change = words.dots(direction), times(direction, noise_columns)
@@ -122,8 +122,10 @@ class FoldIn(Encoder):
             curvature += noise_weight * (noise_squared - dot(fooled, fooled))
             reach = (entry_dot(squared, weights) / lengths + noise_squared / len(noise)) ** 0.5
             descent = -dot(gradient, direction)  # Newton's step on the line, within its limit
-            step = descent / (np.maximum(curvature, abs(descent) * reach * (2 / MAX_LOGIT_STEP)) + 1e-30)
+            step = descent / (words.larger(curvature, abs(descent) * reach * (2 / MAX_LOGIT_STEP)) + 1e-30)
             vectors = vectors + step * direction
+            if not steps_left:
+                break
             logits += words.spread(step) * change
             noise_change *= step
             noise_logits += noise_change

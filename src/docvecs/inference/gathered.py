@@ -8,7 +8,7 @@ from docvecs.inference.products import times
 from docvecs.text.key_index import distinct
 from docvecs.text.rows import Rows, offsets_of
 
-NUMBERS_AT_ONCE = 1 << 22  # of gathered vectors, so that they stay in the processor's cache
+NUMBERS_AT_ONCE = 1 << 23  # of gathered vectors
 
 
 class Gathered:
@@ -18,12 +18,12 @@ class Gathered:
     a row is a row of a matrix here, and what belongs to an entry is in the order of `rows.ids`.
     """
 
-    times = staticmethod(times)
+    times, larger = staticmethod(times), np.maximum
 
     def __init__(self, rows: Rows, vectors: np.ndarray, repeats: bool) -> None:
-        self._rows, self._dim, self.shape = rows, vectors.shape[1], (len(rows),)
+        self._rows, self._repeats, self._dim, self.shape = rows, repeats, vectors.shape[1], (len(rows),)
         bags, entries = _without_repeats(rows) if repeats else (rows, slice(None))
-        step = np.maximum(1 << np.frexp(bags.lengths)[1].astype(np.int64) >> 3, 4)  # four sizes to a doubling
+        step = np.maximum(1 << np.frexp(bags.lengths)[1].astype(np.int64) >> 2, 8)  # two sizes to a doubling
         sizes = -(-bags.lengths // step) * step
         self._order = np.argsort(sizes, kind="stable")
         self._back, sizes = self._order.argsort(), sizes[self._order]
@@ -47,7 +47,11 @@ class Gathered:
 
     def pool(self, weights: np.ndarray) -> np.ndarray:
         """For each row, the weighted sum of its vectors."""
-        padded = np.bincount(self._places, weights, self._size).astype(np.float32)
+        if self._repeats:
+            padded = np.bincount(self._places, weights, self._size).astype(np.float32)
+        else:
+            padded = np.zeros(self._size, np.float32)
+            padded[self._places] = weights
         pooled = np.empty((len(self._order), 1, self._dim), np.float32)
         for rows, entries, block in self._blocks:
             np.matmul(padded[entries].reshape(len(block), 1, -1), block, out=pooled[rows])
@@ -77,6 +81,7 @@ class GatheredAlone(Gathered):
         return weights.dot(self._vectors)
 
     times = entry_dot = row_dot = staticmethod(np.ndarray.dot)  # type: ignore[assignment]
+    larger = max  # type: ignore[assignment]
 
     def spread(self, per_row: np.ndarray) -> np.ndarray:
         return per_row

@@ -73,6 +73,9 @@ class Documents:
 
     def chunks(self, tokens: int = TOKENS_AT_ONCE) -> Iterator["Documents"]:
         """All the documents in order, in parts of bounded size."""
+        if len(self) == 1:  # as for a query, which takes less time than cutting would
+            yield self
+            return
         # A document costs something even when it is empty: a row of every result.
         for span in spans(self.lengths + 64, tokens):
             whole = self._rows is None and span.stop - span.start == len(self)

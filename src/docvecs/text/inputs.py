@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 TEXTS_AT_ONCE = 10_000
 CHUNK_CHARACTERS = 1 << 19
+_UNORDERED = Mapping, set, frozenset
 
 
 def text_lists(texts: Iterable[Any]) -> Iterator[list[str]]:
@@ -26,7 +27,7 @@ def text_lists(texts: Iterable[Any]) -> Iterator[list[str]]:
         if shape[1] != 1:
             raise DocvecsError(f"Expected one column of texts, but got {shape[1]}. Pass the text column alone.")
         texts = np.asarray(texts, dtype=object)[:, 0]
-    if isinstance(texts, Mapping | set | frozenset) or not isinstance(texts, Iterable):
+    if isinstance(texts, _UNORDERED) or not isinstance(texts, Iterable):
         raise DocvecsError(f"Expected texts in order, such as a list, but got a {type(texts).__name__}.")
     items, done = iter(texts), 0
     while part := list(islice(items, TEXTS_AT_ONCE)):

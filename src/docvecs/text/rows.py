@@ -19,8 +19,6 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
 
 def spans(sizes: np.ndarray, budget: int) -> Iterator[slice]:
     """Cut items into runs whose sizes add up to about `budget`. No item is split."""
-    if len(sizes) == 1:
-        return iter([slice(0, 1)])
     cuts = np.flatnonzero(np.diff(offsets_of(sizes)[:-1] // budget, prepend=-1))
     return (slice(start, stop) for start, stop in pairwise([*cuts.tolist(), len(sizes)]))
 
@@ -54,8 +52,8 @@ class Rows:
 
     def sums(self) -> np.ndarray:
         sums = np.zeros(len(self), np.float32)
-        filled = self.lengths > 0
-        sums[filled] = np.add.reduceat(self.values, self.offsets[:-1][filled])
+        filled = self.lengths.nonzero()[0]
+        sums[filled] = np.add.reduceat(self.values, self.offsets[filled])
         return sums
 
     def weighted(self, weights: np.ndarray) -> "Rows":
