@@ -60,7 +60,7 @@ def test_by_words_is_bm25(index):
     def part(word, words):
         having, count = sum(word in each for each in documents), words.count(word)
         idf = math.log(1 + (len(documents) - having + 0.5) / (having + 0.5))
-        return idf * count / (count + 1.2 * (0.25 + 0.75 * len(words) / mean))
+        return idf * count / (count + 1.2 * (0.4 + 0.6 * len(words) / mean))
 
     expected = np.array([sum(part(word, words) for word in query) for words in documents])
     hits = index.search("topic1word3 common7 common7", 1000, by="words")
@@ -105,6 +105,8 @@ def test_a_document_is_found_first_by_its_own_text(index):
         ("프린터", "korean"),
         ("riembursement", "typo"),
         ("the who", "band"),
+        ('"the who" topic1word1', "band"),
+        ("topic1word1 显示ERR-48213错误", "code"),
         ("C++", "plus"),
         ("C#", "sharp"),
     ],

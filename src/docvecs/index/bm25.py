@@ -11,8 +11,8 @@ from docvecs.index.collection import Collection, Postings, Statistics, forms_in
 from docvecs.index.forms import SAME_STEM, respellings
 from docvecs.index.pairs import word_key
 
-K1, B = 1.2, 0.75
-PAIR_SHARE = 0.25
+K1, B = 1.2, 0.6
+PAIR_SHARE = 0.3
 
 
 @dataclass

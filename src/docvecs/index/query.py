@@ -26,18 +26,21 @@ class Query:
     vector: np.ndarray | None = None  # of the document that it starts from
     skip: int | None = None  # that document's position
 
+    @property
+    def sought(self) -> list[str]:
+        """Its words without filler, unless that is quoted or all there is."""
+        filler = FILLER.difference(*self.phrases)
+        return [word for word in self.words if word not in filler] or self.words
+
 
 def parse(text: str, tokenizer: Tokenizer) -> Query:
     """Its phrases are what is quoted, its codes, and all of it if it has no spaces."""
     pieces = text.split()
     literal = ["".join(groups) for groups in _QUOTED.findall(text)]
-    literal += pieces if len(pieces) == 1 else filter(_CODE.search, pieces)
+    literal += pieces if len(pieces) == 1 else []
+    literal += filter(_CODE.search, re.findall("[!-~]+", text))
     phrases = dict.fromkeys(tuple(tokenizer.words(piece)) for piece in literal)
     return Query(text, tokenizer.words(text), [list(phrase) for phrase in phrases if phrase])
-
-
-def telling(words: list[str]) -> list[str]:
-    return [word for word in words if word not in FILLER] or words
 
 
 def count_phrases(texts: list[str], phrases: list[list[str]], tokenizer: Tokenizer) -> np.ndarray:

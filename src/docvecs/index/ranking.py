@@ -14,14 +14,16 @@ from docvecs.errors import DocvecsError
 from docvecs.index import bm25
 from docvecs.index.collection import Collection, Document, Id, cosines_with, label_word, norms_of
 from docvecs.index.passages import Passage, best_passage
-from docvecs.index.query import Query, count_phrases, telling
+from docvecs.index.query import Query, count_phrases
 from docvecs.inference.products import unit
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.threads import lazy
 
 WAYS = ("both", "words", "meaning")
-WORDS_SHARE = 0.45
-VOTERS, VOTES_SHARE, VOTES_TEMPERATURE = 30, 0.4, 0.1
+WORDS_SHARE = 0.55
+READ = 25  # of the first results, whose texts are read for pairs of words
+VOTERS, VOTES_SHARE, VOTES_TEMPERATURE = 50, 0.4, 0.1
+OWN_VOTE = 0.4  # a result votes for itself as one with this cosine would, so one that is like no other keeps its score
 PHRASE_BONUS = 2  # more than any two other scores differ by
 # Where a collection is too large to be exact: how many documents are scored again, and how many postings are read.
 SHORTLISTS = {"both": 600, "words": 600, "meaning": 2000}
@@ -105,16 +107,20 @@ def _with_meaning(searches: list["_Search"], collection: Collection, encode: Cal
 
 
 def _with_pairs(searches: list["_Search"], collection: Collection) -> None:
-    for search, pairs in _fetched(collection.pairs, [search for search in searches if len(search.terms) > 1]):
+    for search in searches:
+        search.keep_the_first()
+    for search, pairs in _fetched(collection.pairs, [search for search in searches if len(search.terms) > 1], READ):
         search.add_pairs(pairs)
 
 
-def _fetched(fetch: Callable[[np.ndarray], Any], searches: list["_Search"]) -> Iterator[tuple["_Search", Any]]:
+def _fetched(
+    fetch: Callable[[np.ndarray], Any], searches: list["_Search"], most: int | None = None
+) -> Iterator[tuple["_Search", Any]]:
     """Those searches that have documents left, each with what one call gave for them."""
-    if searches := [search for search in searches if len(search.positions)]:
-        found, done = fetch(np.concatenate([search.positions for search in searches])), 0
-        for search in searches:
-            start, done = done, done + len(search.positions)
+    if wanted := {search: search.positions[:most] for search in searches if len(search.positions)}:
+        found, done = fetch(np.concatenate(list(wanted.values()))), 0
+        for search, positions in wanted.items():
+            start, done = done, done + len(positions)
             yield search, found[start:done]
 
 
@@ -123,7 +129,7 @@ class _Search:
 
     def __init__(self, collection: Collection, query: Query, k: int, by: str, barred: np.ndarray | None) -> None:
         self.collection, self.query, self.k, self.by, self.barred = collection, query, k, by, barred
-        self.sought = [] if by == "meaning" else telling(query.words)
+        self.sought = [] if by == "meaning" else query.sought
         self.terms, self.corrections = bm25.terms_of(self.sought, collection) if self.sought else ([], {})
         self.unit, self.positions = np.zeros(0), np.zeros(0, int)
         self.vectors: np.ndarray | None = None
@@ -194,7 +200,7 @@ class _Search:
         order = self._order(positions, rough[positions] + PHRASE_BONUS * counts)
         positions, counts, done = positions[order], counts[order], 0
         while done < len(positions) and np.count_nonzero(counts[:done] >= counts[done]) < self.k:
-            start, done = done, done + min(max(done, VOTERS), 5000)
+            start, done = done, done + min(max(done, READ), 5000)
             texts = [document.text for document in collection.documents(positions[start:done])]
             counts[start:done] = count_phrases(texts, phrases, collection.tokenizer)
         holders = np.flatnonzero(counts[:done])
@@ -205,20 +211,19 @@ class _Search:
         return order[scores[order] > -np.inf]
 
     def rescore(self, vectors: np.ndarray) -> None:
-        """With exact cosines, after which only the first results go on."""
-        if not self.unit.any():
-            return
-        self.vectors, self.cosines = vectors, cosines_with(vectors, norms_of(vectors), self.unit)
-        if self.by == "both":
-            kept = self._order(self.positions, _blend(self.words, self.cosines) + self.bonus)[: max(self.k, VOTERS)]
-            self.positions, self.words, self.bonus = self.positions[kept], self.words[kept], self.bonus[kept]
-            self.vectors, self.cosines = vectors[kept], self.cosines[kept]
+        if self.unit.any():
+            self.vectors, self.cosines = vectors, cosines_with(vectors, norms_of(vectors), self.unit)
+
+    def keep_the_first(self) -> None:
+        kept = self._order(self.positions, _blend(self.words, self.cosines) + self.bonus)[: max(self.k, VOTERS)]
+        self.positions, self.words, self.bonus = self.positions[kept], self.words[kept], self.bonus[kept]
+        if self.vectors is not None and self.cosines is not None:
+            self.vectors, self.cosines = self.vectors[kept], self.cosines[kept]
 
     def add_pairs(self, pairs: list[np.ndarray]) -> None:
         words = [self.corrections.get(word, word) for word in self.sought]
-        lengths = self.collection.statistics.relative_lengths[self.positions]
-        rarities = {term.word: term.rarity for term in self.terms}
-        self.words = self.words + bm25.score_pairs(words, rarities, pairs, lengths)
+        lengths = self.collection.statistics.relative_lengths[self.positions[:READ]]
+        self.words[:READ] += bm25.score_pairs(words, {term.word: term.rarity for term in self.terms}, pairs, lengths)
 
     def finish(self) -> None:
         if self.by == "meaning":
@@ -227,7 +232,7 @@ class _Search:
             scores = _blend(self.words, self.cosines).astype(float)
             if self.vectors is not None:
                 voters = self._order(self.positions, scores)[:VOTERS]
-                scores[voters] = _after_votes(scores[voters], unit(self.vectors[voters]))
+                scores[voters] = _after_votes(scores[voters], unit(self.vectors[voters]).astype(float))
             scores += self.bonus
         best = self._order(self.positions, scores)[: self.k]
         self.positions, self.scores = self.positions[best], scores[best]
@@ -236,7 +241,7 @@ class _Search:
         weights = {term.word: term.rarity for term in self.terms}
         missing = [word for word in dict.fromkeys(self.sought) if self.corrections.get(word, word) not in weights]
         if self.by == "meaning":
-            weights = dict.fromkeys(telling(self.query.words) if self.query.skip is None else [], 1)
+            weights = dict.fromkeys(self.query.sought if self.query.skip is None else [], 1)
         else:
             weights |= {word: 100 for phrase in self.query.phrases for word in phrase}
         asked = weights, self.collection.tokenizer
@@ -261,8 +266,8 @@ def _blend(words: np.ndarray, cosines: np.ndarray | None) -> np.ndarray:
 
 def _after_votes(scores: np.ndarray, units: np.ndarray) -> np.ndarray:
     """Each score moves towards those of the results that are most like it, as relevant documents tend to be alike."""
-    likeness = np.exp((np.einsum("id,jd->ij", units, units).astype(float) - 1) / VOTES_TEMPERATURE)
-    np.fill_diagonal(likeness, 1e-30)
+    likeness = np.exp((units @ units.T) / VOTES_TEMPERATURE)
+    np.fill_diagonal(likeness, np.exp(OWN_VOTE / VOTES_TEMPERATURE))
     return (1 - VOTES_SHARE) * scores + VOTES_SHARE * (likeness @ scores) / likeness.sum(1)
 
 
