@@ -6,7 +6,9 @@ python -m benchmarks.search_speed engines 40000     # needs: pip install tantivy
 """
 
 import argparse
+import os
 import random
+import shutil
 import sqlite3
 import time
 from pathlib import Path
@@ -17,7 +19,7 @@ import numpy as np
 import polars as pl
 
 import docvecs
-from benchmarks.runs import COMMAND, OUT, publish, run_process
+from benchmarks.runs import COMMAND, OUT, publish, remembered, run_process
 from benchmarks.search import Judged, model_of
 from benchmarks.synthetic import days
 from benchmarks.targets import judge, table
@@ -92,9 +94,10 @@ def scale(size):
     new = pl.read_parquet(more)
     model_of("synthetic", pl.read_parquet(path, n_rows=FITTED)["text"])
     queries = queries_from(new["text"])
+    folder = path.with_suffix(".index")
+    command = *COMMAND, "index", OUT / "search/synthetic", path, "-o", folder
+    building, memory = remembered(folder.name, lambda: run_process(*command))
     with TemporaryDirectory(dir=OUT) as scratch:
-        folder = f"{scratch}/index"
-        building, memory = run_process(*COMMAND, "index", OUT / "search/synthetic", path, "-o", folder)
         index, rows = docvecs.Index.open(folder), []
         start = median(run_process(*COMMAND, "search", folder, query)[0] for query in queries[:5])
         for by in "both", "words", "meaning":
@@ -104,6 +107,9 @@ def scale(size):
             recall = fmean(len({hit.id for hit in a} & {hit.id for hit in b}) / len(b) for a, b in pairs if b)
             rows.append([by, median(times), np.percentile(times, 95), recall])
         gigabytes = sum(file.stat().st_size for file in index.files) / 1e9
+        index = docvecs.Index.open(shutil.copytree(folder, f"{scratch}/copy"))
+        os.sync()  # so that no add waits for the copy
+        index.add(["to load the model"], ["first"])
         adds = [seconds(index.add, part["text"], part["id"]) for part in new.iter_slices(ADDED)]
         removing = [seconds(index.remove, random.Random(n).sample(range(int(size)), n)) for n in (1, 100)]
     publish(

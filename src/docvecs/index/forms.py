@@ -4,6 +4,7 @@ Words are stored as they were written, and all of this happens at query time. So
 new release of the stemmer changes no index.
 """
 
+import math
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from docvecs.threads import lazy
 
 SAME_STEM, SAME_LETTERS = 0.8, 0.7  # how much another form counts, at most
 FEWEST_SHARED, LONGEST = 4, 100  # letters
+LEAST_SHARE = 0.5  # of the longer word's letters
 MOST_FORMS = 16
 LAST_CHARACTER = "\U0010ffff"
 
@@ -50,22 +52,23 @@ def forms(word: str, lexicon: Lexicon) -> dict[str, float]:
     """How much each word counts as this one. A code has no other forms."""
     if not 3 <= len(word) <= LONGEST or not _is_letters(word):
         return {word: 1.0}
-    fewest = max(min(FEWEST_SHARED, len(word)), (len(word) + 1) // 2)
+    fewest = max(min(FEWEST_SHARED, len(word)), math.ceil(LEAST_SHARE * len(word)))
     stemmer = Stemmer("english", 0)  # one cannot be shared between threads
     stem = stemmer.stemWord(word)
     root = word[: max(2, _shared(word, stem.rstrip("eiy")))]
     alike = lexicon.starting(word[: min(fewest, len(root))])
 
-    start = word[:fewest]
-    found = {other: _likeness(word, other) for other in alike if other != word and other.startswith(start)}
+    start, found = word[:fewest], {}
+    for other in alike:
+        if other.startswith(root) and stemmer.stemWord(other) == stem:
+            found[other] = SAME_STEM
+        elif other.startswith(start) and len(other) * LEAST_SHARE <= len(word):
+            found[other] = _likeness(word, other)
     # A compound ends in its main word. Arabic and Hebrew also join articles and prepositions to a word's front.
     joins_in_front = unicodedata.bidirectional(word[0]) in ("AL", "R")
     for other in lexicon.ending(word[-max(fewest, len(word) - 3) :] if joins_in_front else word):
         if other != word:
             found[other] = max(found.get(other, 0), _likeness(word[::-1], other[::-1]))
-    for other in alike:
-        if other.startswith(root) and stemmer.stemWord(other) == stem:
-            found[other] = SAME_STEM
     found[word] = 1.0
 
     ranked = sorted(found.values(), reverse=True)
@@ -75,7 +78,7 @@ def forms(word: str, lexicon: Lexicon) -> dict[str, float]:
 
 def _likeness(word: str, other: str) -> float:
     share = _shared(word, other) / max(len(word), len(other))
-    return SAME_LETTERS * share**3 if share >= 0.5 else 0
+    return SAME_LETTERS * share**3 if share >= LEAST_SHARE else 0
 
 
 def respellings(word: str, lexicon: Lexicon) -> list[str]:

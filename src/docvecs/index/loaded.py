@@ -21,9 +21,10 @@ class Loaded(Snapshot):
         vars(self).update(vars(snapshot))
         words = dict(self.database.execute("SELECT number, word FROM words"))
         self._lexicon = WordList(words.values())
-        self._postings = defaultdict(list)
+        blocks = defaultdict(list)
         for key, positions, counts in self.database.execute("SELECT * FROM postings ORDER BY key"):
-            self._postings[words[key % 2**32]].append((positions, counts))
+            blocks[words[key % 2**32]].append((positions, counts))
+        self._postings = {word: joined_postings(own) for word, own in blocks.items()}
         live = np.flatnonzero(self.statistics.lengths >= 0)
         self._documents = dict(zip(live.tolist(), snapshot.documents(live), strict=True))
         pairs = pairs_of([document.text for document in self._documents.values()], self.tokenizer)
@@ -42,7 +43,7 @@ class Loaded(Snapshot):
         return self._lexicon.ending(end)
 
     def postings(self, words: Iterable[str]) -> dict[str, Postings]:
-        return {word: joined_postings(self._postings[word]) for word in words if word in self._postings}
+        return {word: self._postings[word] for word in words if word in self._postings}
 
     def documents(self, positions: np.ndarray) -> list[Document]:
         return [self._documents[position] for position in positions.tolist()]
