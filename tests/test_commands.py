@@ -191,6 +191,14 @@ def test_an_index_takes_more_files_and_gives_documents_up(command):
     assert "no rows" in command("search", "--row", 1, on="t.index")[2]
 
 
+def test_an_index_reads_later_files_by_the_columns_of_its_first(command):
+    for name in "first", "later":
+        pl.DataFrame({"ref": [name], "Details": ["printer"], "text": ["see above"]}).write_csv(f"{name}.csv")
+    assert command("index", "first.csv", "-o", "t.index", "--text", "Details", "--id", "ref")[0] == 0
+    assert command("index", "later.csv", on="t.index")[0] == 0
+    assert sorted(listed(command("search", "printer", "--json", on="t.index"), "id")) == ["first", "later"]
+
+
 def test_files_without_ids_never_replace_each_other_and_a_private_one_closes_the_index(command):
     for name in "first", "second":
         Path(f"{name}.txt").write_text(f"{name} printer\n{name} login\n")

@@ -24,7 +24,7 @@ OTHERS = {
     "code": "the screen shows ERR-48213 and stops",
     "parts": "err 17 err 18 48213 48213",
     "phrase": "a long note, in which some paper jam, as they say, is mentioned once among many other words",
-    "scattered": "jam, jam and more paper",
+    "scattered": "jam, jam, jam, more paper, paper, paper",
     "study": "one study of mice",
     "german": "Die Rechnungen für den Laserdrucker",
     "turkish": "kitaplarımız geldi",

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from docvecs.files.reading import DocumentFile
     from docvecs.inference.model import Model
 
+INDEX_COLUMNS = "columns.json"
 _OPTIONS = {
     "text": ("COLUMN", "the column of texts; repeat it to join several"),
     "id": ("COLUMN", "the column of ids, or none to number the rows"),
@@ -43,28 +44,29 @@ def refuse_file_options(options: argparse.Namespace, way_out: str) -> None:
             raise DocvecsError(f"--{name} says how to read a file, and none is given. {way_out}")
 
 
-def open_file(
-    path: Path, options: argparse.Namespace, labels_wanted: bool = False, like: "Columns | None" = None
-) -> "DocumentFile":
-    """Read with the columns that the options name, or else those of the run, or else those of `like`."""
+def open_file(path: Path, options: argparse.Namespace, labels_wanted: bool = False) -> "DocumentFile":
+    """Read with the columns that the options name, or else those of the run or the index."""
     from docvecs.files.reading import open_documents
     from docvecs.terminal.progress import log
 
     given = {name: getattr(options, name, None) for name in (_OPTIONS | _LABEL_OPTIONS if labels_wanted else _OPTIONS)}
-    like = _trained_on(options.run) or like
+    like = columns_of(options.run)
     file = open_documents(path, labels_wanted=labels_wanted, option_style="--{} ", like=like, **given)
     log.info(file.summary)
     return file
 
 
-def _trained_on(run: Path) -> "Columns | None":
-    """The columns that the run read. Runs of format version 1 kept only those that were named."""
+def columns_of(run: Path) -> "Columns | None":
+    """The columns that the run read, or the index's first file. Runs of format version 1 kept only named ones."""
     from docvecs.files.columns import Columns
     from docvecs.runs.folder import RunFolder
 
-    if not (folder := RunFolder.around(run)):
+    if folder := RunFolder.around(run):
+        names = folder.record.get("columns") or folder.read("config.yaml").get("data") or {}
+    elif (run / INDEX_COLUMNS).is_file():
+        names = RunFolder(run).read(INDEX_COLUMNS)
+    else:
         return None
-    names = folder.record.get("columns") or folder.read("config.yaml").get("data") or {}
     text = names.get("text") or []
     texts = tuple(map(str, text if isinstance(text, list) else [text]))
     return Columns(texts, str(names.get("label") or ""), str(names.get("id") or ""))

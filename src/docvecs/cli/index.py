@@ -1,25 +1,33 @@
 """`docvecs index`."""
 
 import argparse
+import json
 import logging
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from docvecs.cli.arguments import parser_for
-from docvecs.cli.documents import add_file_options, open_file, refuse_file_options
+from docvecs.cli.documents import INDEX_COLUMNS, add_file_options, columns_of, open_file, refuse_file_options
+from docvecs.disk.atomic import atomic
 from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
 from docvecs.files.names import listed
 
 if TYPE_CHECKING:
+    from docvecs.files.columns import Columns
     from docvecs.index.collection import Document
     from docvecs.index.index import Index
     from docvecs.inference.model import Model
 
 log = logging.getLogger("docvecs")
-# Documents, whether their ids are only the numbers of their rows, and the files that they are in.
-Input = tuple[Iterator["Document"], bool, list[Path]]
+
+
+class Input(NamedTuple):
+    documents: Iterator["Document"]
+    paths: list[Path]
+    columns: "Columns | None"
+    numbered: bool = False  # whether its ids are only the numbers of its rows
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -51,14 +59,17 @@ def main(arguments: list[str]) -> None:
         raise DocvecsError(f"{options.run} is not an index. Name the index's folder with -o, as in -o tickets.index.")
     folder = options.output or options.run
     inputs = [_input(path, folder, options) for path in options.files] or ([] if options.remove else [_own(options)])
-    with as_private_as([path for _, _, paths in inputs for path in paths], folder):
+    with as_private_as([path for each in inputs for path in each.paths], folder):
         index = _index(folder, options)
         with index.writing() as changes:
             if absent := changes.remove(options.remove):
                 raise DocvecsError(f"{folder} has no document with the id {listed(absent, 8)}. Nothing was changed.")
-            for documents, is_numbered, _ in inputs:
-                shown = tqdm(documents, "Indexing", unit=" documents", delay=1, leave=False, disable=None)
-                changes.add(changes.numbered(shown) if is_numbered else shown)
+            for each in inputs:
+                shown = tqdm(each.documents, "Indexing", unit=" documents", delay=1, leave=False, disable=None)
+                changes.add(changes.numbered(shown) if each.numbered else shown)
+            if inputs and (columns := inputs[0].columns) and not (folder / INDEX_COLUMNS).exists():
+                with as_private_as(index.files, folder), atomic(folder / INDEX_COLUMNS, "columns") as draft:
+                    draft.write_text(json.dumps({"text": columns.text, "label": columns.label, "id": columns.id}))
     log.info(
         f"Added {changes.added:,} documents, replaced {changes.replaced:,} and removed {changes.removed:,}. "
         f"{folder} has {len(index):,}."
@@ -71,11 +82,11 @@ def _input(path: Path, folder: Path, options: argparse.Namespace) -> Input:
     if folder.exists() and path.exists() and path.samefile(folder):
         raise DocvecsError(f"{folder} cannot be built from itself. Choose a new folder with -o.")
     if is_index(path):
-        return (other := Index(path)).stream(), False, other.files
+        return Input((other := Index(path)).stream(), other.files, columns_of(path))
     from docvecs.index.scan import documents_of
 
     file = open_file(path, options, labels_wanted=True)
-    return documents_of(file.frames()), file.numbered, file.paths
+    return Input(documents_of(file.frames()), file.paths, file.columns, file.numbered)
 
 
 def _own(options: argparse.Namespace) -> Input:
@@ -85,7 +96,7 @@ def _own(options: argparse.Namespace) -> Input:
     if options.run.exists() and not RunFolder.around(options.run):
         raise DocvecsError(f"{options.run} is not a run. Name the files to add, or give --remove ID.")
     run = RunDocuments(options.run)
-    return documents_of(run.frames()), False, [run.path]
+    return Input(documents_of(run.frames()), [run.path], columns_of(options.run))
 
 
 def _index(folder: Path, options: argparse.Namespace) -> "Index":

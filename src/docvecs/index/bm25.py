@@ -9,7 +9,7 @@ import numpy as np
 
 from docvecs.index.collection import Collection, Postings, Statistics, forms_in
 from docvecs.index.forms import SAME_STEM, respellings
-from docvecs.index.pairs import word_key
+from docvecs.index.pairs import word_keys
 
 K1, B = 1.2, 0.6
 PAIR_SHARE = 0.3
@@ -52,7 +52,7 @@ def _rarity(forms: list[tuple[float, Postings]], count: int) -> float:
 
 
 def score_all(terms: list[Term], statistics: Statistics) -> np.ndarray:
-    scores, totals = np.zeros((2, len(statistics.lengths)), np.float32)
+    scores = np.zeros(len(statistics.lengths), np.float32)
     if not (forms := [form for term in terms for form in term.forms]):
         return scores
     positions = np.concatenate([postings.positions for _, postings in forms], dtype=np.intp)
@@ -62,9 +62,9 @@ def score_all(terms: list[Term], statistics: Statistics) -> np.ndarray:
     for term in terms:
         start, stop = stop, stop + term.size
         if len(term.forms) > 1:
-            np.add.at(totals, own := positions[start:stop], counts[start:stop])
-            together[start:stop] = totals[own]
-            totals[own] = 0
+            np.add.at(scores, own := positions[start:stop], counts[start:stop])
+            together[start:stop] = scores[own]
+            scores[own] = 0
         counts[start:stop] *= term.weight
     np.add.at(scores, positions, counts / _damping(together, statistics.relative_lengths[positions]))
     return scores
@@ -86,9 +86,9 @@ def score_pairs(
     words: list[str], weights: dict[str, float], documents: list[np.ndarray], relative_lengths: np.ndarray
 ) -> np.ndarray:
     """BM25 for the pairs of the query's words. A pair counts as a share of its two words."""
-    asked = {
-        word_key(a) + word_key(b): weights[a] + weights[b] for a, b in pairwise(words) if a in weights and b in weights
-    }
+    keys_of = dict(zip(weights, word_keys(list(weights)), strict=True))
+    pairs = [(a, b) for a, b in pairwise(words) if a in weights and b in weights]
+    asked = {keys_of[a] + keys_of[b]: weights[a] + weights[b] for a, b in pairs}
     if not asked or not documents:
         return np.zeros(len(documents))
     wanted, keys = np.array(sorted(asked), np.uint32), np.concatenate(documents)

@@ -9,7 +9,7 @@ import numpy as np
 from docvecs.index.collection import Postings, label_word
 from docvecs.text.rows import count_entries, spans
 from docvecs.text.tokenizer import Tokenizer
-from docvecs.threads import map_ahead
+from docvecs.threads import map_ahead, thread_count
 
 CHUNK_CHARACTERS = 1 << 23  # large, since each distinct word of a chunk costs a string
 
@@ -29,8 +29,9 @@ class Inverted:
 def invert(texts: list[str], labels: list[list[str]], positions: np.ndarray, tokenizer: Tokenizer) -> Inverted:
     numbers: dict[str, int] = defaultdict(count().__next__)
     words, lengths = [], []
+    threads = min(thread_count(), 2)  # more would take memory, and only wait for the interpreter's lock
     chunks = spans(np.fromiter(map(len, texts), int, len(texts)) + 1, CHUNK_CHARACTERS)
-    for distinct, tokens in map_ahead(lambda chunk: tokenizer.split(texts[chunk]), chunks):
+    for distinct, tokens in map_ahead(lambda chunk: tokenizer.split(texts[chunk]), chunks, threads):
         words.append(np.fromiter(map(numbers.__getitem__, distinct), np.int32, len(distinct))[tokens.ids])
         lengths.append(tokens.lengths)
     words.append(np.array([numbers[label_word(label)] for own in labels for label in own], np.int32))

@@ -1,7 +1,7 @@
 """Words that stand next to each other in the query and in a document. Only the first results are looked at."""
 
-import zlib
 from itertools import pairwise
+from zlib import crc32
 
 import numpy as np
 
@@ -13,13 +13,13 @@ FIRST_CHARACTERS = 20_000  # of each document
 
 
 def pairs_of(texts: list[str], tokenizer: Tokenizer) -> list[np.ndarray]:
-    """For each text, a key for each two neighbours, in either order: the sum of their `word_key`s."""
+    """For each text, a key for each two neighbours, in either order: the sum of their `word_keys`."""
     words, tokens = tokenizer.split([text[:FIRST_CHARACTERS] for text in texts])
     kept = tokens.keep(np.array([word not in FILLER for word in words], bool)[tokens.ids])
-    keys = np.array(list(map(word_key, words)), np.uint32)[kept.ids]
+    keys = np.array(word_keys(words), np.uint32)[kept.ids]
     sums = keys[:-1] + keys[1:]
     return [sums[start : max(start, stop - 1)] for start, stop in pairwise(kept.offsets.tolist())]
 
 
-def word_key(word: str) -> int:
-    return zlib.crc32(word[:LETTERS].encode()) >> 1
+def word_keys(words: list[str]) -> list[int]:
+    return [crc32(word[:LETTERS].encode()) >> 1 for word in words]

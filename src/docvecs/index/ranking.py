@@ -15,7 +15,7 @@ from docvecs.index import bm25
 from docvecs.index.collection import Collection, Document, Id, cosines_with, label_word, norms_of
 from docvecs.index.passages import Passage, best_passage
 from docvecs.index.query import Query, count_phrases
-from docvecs.inference.products import unit
+from docvecs.inference.products import times, unit
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.threads import lazy
 
@@ -26,8 +26,8 @@ VOTERS, VOTES_SHARE, VOTES_TEMPERATURE = 50, 0.4, 0.1
 OWN_VOTE = 0.4  # a result votes for itself as one with this cosine would, so one that is like no other keeps its score
 PHRASE_BONUS = 2  # more than any two other scores differ by
 # Where a collection is too large to be exact: how many documents are scored again, and how many postings are read.
-SHORTLISTS = {"both": 600, "words": 600, "meaning": 2000}
-POSTINGS_BUDGET = 250_000
+SHORTLISTS = {"both": 400, "words": 600, "meaning": 1800}
+POSTINGS_BUDGET = 200_000
 QUERIES_AT_ONCE = 64
 
 
@@ -152,7 +152,7 @@ class _Search:
             return
         statistics, early = self.collection.statistics, self._affordable()
         words = self._allowed(bm25.score_all(self.terms[:early], statistics), 0)
-        rough = self._allowed(_blend(words, cosines))
+        rough = self._allowed(_blend(words, cosines, out=cosines))
         holders, counts = self._phrase_holders(rough)
         self.positions = np.union1d(_best(rough, self._room), holders)
         self.words = words[self.positions] + bm25.score_some(self.terms[early:], statistics, self.positions)
@@ -232,7 +232,7 @@ class _Search:
             scores = _blend(self.words, self.cosines).astype(float)
             if self.vectors is not None:
                 voters = self._order(self.positions, scores)[:VOTERS]
-                scores[voters] = _after_votes(scores[voters], unit(self.vectors[voters]).astype(float))
+                scores[voters] = _after_votes(scores[voters], unit(self.vectors[voters]))
             scores += self.bonus
         best = self._order(self.positions, scores)[: self.k]
         self.positions, self.scores = self.positions[best], scores[best]
@@ -252,21 +252,22 @@ class _Search:
         return Answer(hits, self.corrections, missing, bool(self.terms or self.unit.any()))
 
 
-def _blend(words: np.ndarray, cosines: np.ndarray | None) -> np.ndarray:
+def _blend(words: np.ndarray, cosines: np.ndarray | None, out: np.ndarray | None = None) -> np.ndarray:
     """BM25, as a share of the best, with the cosine. A document that has neither gets -inf."""
-    best = float(words.max(initial=1e-30))
+    best = float(words.max(initial=0)) or 1
     if cosines is None:
         return np.where(words > 0, words / best, -np.inf)
-    scores = cosines * (1 - WORDS_SHARE)
-    meaningless = np.flatnonzero(cosines == -np.inf)
+    scores = np.multiply(cosines, (1 - WORDS_SHARE) / WORDS_SHARE * best, out=out)
+    meaningless = np.flatnonzero(scores == -np.inf)
     scores[meaningless[words[meaningless] > 0]] = 0
-    scores += words * (WORDS_SHARE / best)
+    scores += words
+    scores *= WORDS_SHARE / best
     return scores
 
 
 def _after_votes(scores: np.ndarray, units: np.ndarray) -> np.ndarray:
     """Each score moves towards those of the results that are most like it, as relevant documents tend to be alike."""
-    likeness = np.exp((units @ units.T) / VOTES_TEMPERATURE)
+    likeness = np.exp(times(units, units.T).astype(float) / VOTES_TEMPERATURE)
     np.fill_diagonal(likeness, np.exp(OWN_VOTE / VOTES_TEMPERATURE))
     return (1 - VOTES_SHARE) * scores + VOTES_SHARE * (likeness @ scores) / likeness.sum(1)
 

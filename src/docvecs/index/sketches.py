@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from docvecs.index.collection import norms_of
-from docvecs.inference.products import unit
+from docvecs.inference.products import times, unit
 
 AXES = 256
 # Coordinates are about normal. In standard deviations, a document's is rounded to 0.5 or 1.5, or their negatives.
@@ -52,7 +52,7 @@ class Sketches:
 def estimate_cosines(blocks: list[Sketches], query: np.ndarray, axes: np.ndarray, depth: int) -> np.ndarray:
     """From the first `depth` bits of each coordinate."""
     offsets = query - np.array([block.centre for block in blocks])
-    distances, coordinates = norms_of(offsets), _standardised(offsets @ axes)
+    distances, coordinates = norms_of(offsets), _standardised(times(offsets, axes))
     used = abs(coordinates) > _QUERY_ZERO
     signs, masks = _packed(coordinates > 0), _packed(used)
     # A block's estimate for the product of the two offsets is the document's distance * step * (middle - differing).

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from docvecs.index.sketches import AXES, Sketches, estimate_cosines
 from docvecs.text.tokenizer import Tokenizer
 
 MOST_EXACT = 50_000  # documents; more than these are searched by their sketches
+COMMON_SHARE = 0.1  # words that are in more of the documents are few, slow to read and often asked for
 EACH = "json_each(?) AS wanted CROSS JOIN"  # a row for each item of a JSON list, in its order
 
 
@@ -28,6 +29,7 @@ class Memory:
     precedence: np.ndarray
     vectors: tuple[np.ndarray, np.ndarray] | None = None  # with their norms
     sketches: tuple[np.ndarray, list[Sketches]] | None = None  # after their axes
+    common_words: dict[str, Postings] = field(default_factory=dict)
 
 
 class Snapshot(Collection):
@@ -60,14 +62,18 @@ class Snapshot(Collection):
         return words.split(" ") if words else []
 
     def postings(self, words: Iterable[str]) -> dict[str, Postings]:
-        words, parts = list(words), defaultdict(list)
+        common, asked, parts = self.memory.common_words, set(words), defaultdict(list)
+        found = {word: common[word] for word in asked if word in common}
+        words = list(asked - found.keys())
         for at, *arrays in self.database.execute(
             f"SELECT wanted.key, positions, counts FROM {EACH} words ON word = value "
             "CROSS JOIN blocks CROSS JOIN postings ON postings.key = (first << 32) + number",
             [as_json(words)],
         ):
             parts[words[at]].append(arrays)
-        return {word: joined_postings(blocks) for word, blocks in parts.items()}
+        found |= {word: joined_postings(blocks) for word, blocks in parts.items()}
+        common |= {word: own for word, own in found.items() if len(own.counts) > COMMON_SHARE * self.statistics.count}
+        return found
 
     def cosines(self, queries: np.ndarray, alone: bool) -> Iterator[np.ndarray]:
         for query in queries:
