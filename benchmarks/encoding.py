@@ -14,7 +14,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
-import torch
 from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 from gensim.utils import simple_preprocess
 from sklearn.decomposition import TruncatedSVD
@@ -22,14 +21,12 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 import docvecs
+from benchmarks.serving import SHORT_TEXTS
 from benchmarks.targets import judge, table
 from docvecs.data.newsgroups import posts, without_metadata
+from docvecs.threads import thread_count
 
 COMMAND = Path(sys.executable).with_name("docvecs")
-SHORT_TEXTS = {
-    "ASCII": "My graphics card's driver crashes when I open a second window",
-    "other scripts": "My graphics card’s driver crashes in the café in 東京",
-}
 
 
 def seconds(works, repeats):
@@ -101,9 +98,8 @@ def main():
     for name, encode in encoders.items():
         repeats = 1 if name.startswith("gensim") else options.repeats  # one of its passes takes seconds
         taken |= seconds({name: lambda encode=encode: encode(test)}, repeats)
-    short = {name: lambda text=text: model.encode([text]) for name, text in SHORT_TEXTS.items()}
 
-    print(f"{len(test):,} posts, {model.dim} dimensions, {torch.get_num_threads()} threads\n")
+    print(f"{len(test):,} posts, {model.dim} dimensions, {thread_count()} threads\n")
     print(table(["encoder", "documents a second"], [[name, f"{len(test) / s:,.0f}"] for name, s in taken.items()]))
     print("\n" + table(["command", "seconds"], [[name, f"{wait:.3f}"] for name, wait in waits.items()]))
     judge(
@@ -113,7 +109,6 @@ def main():
                 for name in taken
                 if name != ours
             ),
-            *((f"one short text, {name} (ms)", s * 1e3, "<=", 1) for name, s in seconds(short, 500).items()),
             ("docvecs --help (s)", waits["docvecs --help"], "<=", 0.3),
             ("docvecs search / import torch", waits["docvecs search"] / waits["import torch"], "<=", 1.5),
         ]
