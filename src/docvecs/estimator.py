@@ -64,6 +64,19 @@ class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         with self._fitted_on(X):
             return self
 
+    def partial_fit(self, X: Iterable[Any], y: object = None) -> Self:
+        """Go on learning from more texts. Vectors from before stay comparable with those from now on."""
+        if not hasattr(self, "model_"):
+            return self.fit(X)
+        if "start" not in self._config()["model"]:
+            raise DocvecsError(f"{self.model_.name} cannot go on learning. Use the model adapted, or fit again.")
+        with TemporaryDirectory(prefix="docvecs-") as folder:
+            self.save(earlier := Path(folder, "earlier"))
+            sources = self.model_.sources
+            with self._fitted_on(X, start=str(earlier)):
+                self.model_.sources = sources
+        return self
+
     def fit_transform(self, X: Iterable[Any], y: object = None) -> np.ndarray:
         with self._fitted_on(X) as corpus:  # X may be a generator, which can be read only once
             return self.model_.encode(chain.from_iterable(corpus.text_parts()))
@@ -78,9 +91,10 @@ class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.model_.save(folder)
 
     @contextmanager
-    def _fitted_on(self, X: Iterable[Any]) -> Iterator[Corpus]:
+    def _fitted_on(self, X: Iterable[Any], **model_settings: Any) -> Iterator[Corpus]:
         """The texts stream to a temporary folder, which lasts as long as the block."""
         config = self._config()
+        config["model"] |= model_settings
         if is_distributed(config["trainer"]):  # Lightning would start the calling program again for each process
             raise DocvecsError("DocVectorizer fits in one process. For several, use: docvecs train trainer=ddp")
         check_trainer(config["trainer"])
@@ -97,6 +111,7 @@ class DocVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
                 corpus.open(Path(folder))
                 trained = fit(model, corpus, Loop(Path(folder), config["trainer"], [LossLog()] if self.verbose else []))
             assert trained is not None
+            trained.sources = model.sources  # so that `save` is as private as what it started from
             self.model_, self._n_features_out = trained, trained.dim
             yield corpus
 
@@ -139,6 +154,8 @@ def _plain_value(name: str, value: Any) -> Any:
     """Parameter searches give NumPy's numbers, and a config takes only Python's."""
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
     if isinstance(value, list | tuple):
         return [_plain_value(name, item) for item in value]
     if not isinstance(value, str | int | float | None):

@@ -69,10 +69,10 @@ class SpellingPooling(Pooling):
         return [known, Rows(spelt.ids, spelt.offsets[unknown.offsets], spelt.weights)]
 
     def pooled(self, documents: Documents) -> np.ndarray:
-        first, *others = map(self._sums, self.bags(documents))
+        first, *others = map(self.sums, self.bags(documents))
         return sum(others, first)
 
-    def _sums(self, bags: Rows) -> np.ndarray:
+    def sums(self, bags: Rows) -> np.ndarray:
         table, scales = self.weights["table.weight"], self.weights["importance"]
         used, bags = compact(bags.weighted(bags.values * scales.take(bags.ids)))
         return pool(bags, table.take(used, 0).astype(np.float32))

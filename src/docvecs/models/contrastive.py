@@ -22,7 +22,7 @@ from docvecs.inference.spelling import STEM, SpellingPooling, stems_of
 from docvecs.models.base import GradientModel
 from docvecs.models.lsi import document_axes, singular_vectors
 from docvecs.models.parts import Part, Sparse, Term, picker, used_columns
-from docvecs.models.regression import imitation, neighbourhoods, per_length, smoothed
+from docvecs.models.regression import BROAD_DIM, evidence_in, imitation, neighbourhoods, per_length, walked
 from docvecs.models.shares import matching_weights, without_common_words
 from docvecs.models.weighting import idf
 from docvecs.terminal.progress import log
@@ -37,8 +37,6 @@ MIN_TOKENS_FOR_PHRASES = 10_000_000
 MIN_PHRASE_COUNT = 5
 PHRASE_LR_FACTOR = 0.1  # in large steps, each rare phrase would learn its few documents by heart
 MIN_WORKING_DIM = 128  # neighbours are found in these, however short the vectors are to be
-BROAD_DIM = 32
-BROAD_WEIGHT = 1.2
 BROAD_DOUBT = 2
 STRANGERS = 512
 
@@ -68,6 +66,7 @@ class Contrastive(GradientModel):
     pull: float
 
     may_be_zero = GradientModel.may_be_zero | {"breadth", "span_share", "idf_power", "prototypes", "pull"}
+    max_size_factor = 2  # a small corpus gives the learnt part a small share, however long it learns
 
     def build(self) -> None:
         n_documents, n_tokens = len(self.documents), self.documents.lengths.sum()
@@ -77,6 +76,7 @@ class Contrastive(GradientModel):
         judges = order[: min(JUDGES, n_documents // 5)]
         self.sampled, self.taught = np.sort(order[:SAMPLE_DOCUMENTS]), np.sort(order[len(judges) :])
         self.n_rows, is_taught = len(self.taught), ~np.isin(self.sampled, judges)
+        self.documents_each = n_documents / len(self.sampled)
 
         self.encoder: PoolingEncoder = self._learner(n_tokens)
         self.form = self.spelling_form()
@@ -196,14 +196,9 @@ class Contrastive(GradientModel):
     def broadened(self, part: Part, breadth: float) -> Part:
         """With the broad topics that its documents' neighbours share."""
         if breadth:
-            topics = smoothed(part.vectors[:, :BROAD_DIM], neighbourhoods(part.vectors[:, :MIN_WORKING_DIM]))
-            part = part.beside(imitation(part, self.sample_words, topics * BROAD_WEIGHT * breadth, BROAD_DOUBT))
+            topics = walked(normalize(part.vectors[:, :BROAD_DIM]), neighbourhoods(part.vectors[:, :MIN_WORKING_DIM]))
+            part = part.beside(imitation(part, self.sample_words, topics - topics.mean(0), BROAD_DOUBT) * breadth)
         return part.principal(self.dim, self.strangers)
-
-    def evidence(self, part: Part) -> np.ndarray:
-        """For each word, the sum over the corpus of its squared weight in a vector of length 1."""
-        words = per_length(self.sample_words, part.vectors)
-        return (words * words).sum(0)[: self.n_words] * np.float32(len(self.documents) / len(self.sampled))
 
     def centres(self, vectors: Tensor, count: int) -> np.ndarray:
         """Of k-means clusters, with ten documents or more to each."""
@@ -215,7 +210,8 @@ class Contrastive(GradientModel):
     def finished(self, joined: Part, breadth: float) -> SpellingPooling:
         part = self.broadened(joined, breadth)
         (table, scales), prototypes = part.packed(), self.centres(part.vectors, self.prototypes)
-        own = {"table.weight": table, "importance": scales, "evidence": self.evidence(part), "prototypes": prototypes}
+        evidence = evidence_in(per_length(self.sample_words, part.vectors), self.documents_each)[: self.n_words]
+        own = {"table.weight": table, "importance": scales, "evidence": evidence, "prototypes": prototypes}
         return replace(
             self.form, n_prototypes=len(prototypes), pull=self.pull * breadth, weights=self.form.weights | own
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import normalize, pad
 
@@ -30,6 +30,12 @@ def used_columns(matrix: Sparse) -> Sparse:
     """Multiplying by this drops the columns that are empty in `matrix`."""
     width = matrix.shape[1]
     return picker(np.flatnonzero(np.bincount(matrix.indices, minlength=width)), width).T.tocsr()
+
+
+def in_bytes(rows: Tensor) -> tuple[np.ndarray, np.ndarray]:
+    """A byte for each number, and a scale for each row."""
+    scales = rows.abs().amax(1) / 127
+    return (rows / scales[:, None].clamp(min=1e-30)).round_().to(torch.int8).numpy(), scales.numpy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,16 +94,15 @@ class Part:
     def principal(self, dim: int, strangers: Sparse) -> "Part":
         """Along the sample's leading axes. The strangers count as one document, to fill the axes that it leaves."""
         points = torch.cat([normalize(self.vectors), normalize(self(strangers)) / strangers.shape[0] ** 0.5])
-        axes = torch.linalg.eigh(linear(points.T.contiguous(), points.T))[1].flip(1)[:, :dim]
+        squares = (points.T @ points).double()  # in float32, eigh can fail on a corpus with few words
+        axes = torch.linalg.eigh(squares)[1].flip(1)[:, :dim].float()
         return self @ pad(axes, (0, dim - axes.shape[1]))
 
     def packed(self) -> tuple[np.ndarray, np.ndarray]:
-        """A row for each feature, with a byte for each number, and the rows' scales."""
+        """A row for each feature, `in_bytes`."""
         height = next(iter(self.terms)).spread.shape[0]
-        table, scales = torch.empty(height, self.dim, dtype=torch.int8), torch.empty(height)
+        table, scales = np.empty((height, self.dim), np.int8), np.empty(height, np.float32)
         for start in range(0, height, ROWS_AT_ONCE):
             block = slice(start, min(start + ROWS_AT_ONCE, height))
-            rows = self(eye_array(block.stop - start, height, k=start, dtype=np.float32, format="csr"))
-            scales[block] = rows.abs().amax(1) / 127
-            table[block] = rows.div_(scales[block, None].clamp(min=1e-30)).round_()
-        return table.numpy(), scales.numpy()
+            table[block], scales[block] = in_bytes(self(picker(np.arange(start, block.stop), height)))
+        return table, scales

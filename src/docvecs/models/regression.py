@@ -9,6 +9,7 @@ from torch.nn.functional import normalize
 from docvecs.encoders.linear import linear
 from docvecs.models.parts import Part, Sparse, Term, product, used_columns
 
+BROAD_DIM = 32  # the leading axes, which hold the topics
 NEIGHBOURS = 10
 STEPS = 4  # of a walk among neighbours
 ITERATIONS = 6
@@ -24,12 +25,11 @@ def neighbourhoods(vectors: Tensor) -> Sparse:
     return (diags_array(1 / links.sum(1)) @ links).tocsr()
 
 
-def smoothed(vectors: Tensor, walk: Sparse) -> Tensor:
-    """The mean of where a short walk from each document ends. Only in a cluster does it stay far from zero."""
-    vectors = normalize(vectors)
+def walked(vectors: Tensor, walk: Sparse) -> Tensor:
+    """The mean of where a short walk from each document ends. Only in a cluster does it stay far from the centre."""
     for _ in range(STEPS):
         vectors = product(walk, vectors)
-    return vectors - vectors.mean(0)
+    return vectors
 
 
 def ridge(inputs: Sparse, targets: Tensor, penalties: np.ndarray, iterations: int = ITERATIONS) -> Tensor:
@@ -54,6 +54,11 @@ def per_length(bags: Sparse, vectors: Tensor) -> Sparse:
     """The bags that give these vectors at length 1."""
     lengths = vectors.norm(dim=1).numpy()
     return (diags_array(np.divide(1, lengths, np.zeros_like(lengths), where=lengths > 1e-6)) @ bags).tocsr()
+
+
+def evidence_in(inputs: Sparse, documents_each: float) -> np.ndarray:
+    """How firmly a regression on these inputs fixes each word, if each row stands for several documents."""
+    return (inputs * inputs).sum(0) * np.float32(documents_each)
 
 
 def word_term(inputs: Sparse, targets: Tensor, doubt: float, evidence: np.ndarray | float = 0) -> Term:
