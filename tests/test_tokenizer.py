@@ -140,7 +140,7 @@ def awkward_texts(count):
 
 @pytest.fixture(scope="module")
 def awkward():
-    return awkward_texts(12_000)
+    return [*awkward_texts(12_000), "a" + "\u0301\u0331\u0344\uff9e\u093e\u0f73\u0308" * 20]
 
 
 @pytest.mark.parametrize("kind", OLDER)

@@ -4,6 +4,8 @@ import re
 import string
 import unicodedata
 from functools import cache, partial
+from itertools import groupby
+from typing import Literal
 
 import numpy as np
 import regex
@@ -22,6 +24,7 @@ _LAST_UNSPACED = _compiled(rf"(?r){_UNSPACED_CHARACTER.pattern}")  # matches fro
 _UNSPACED_WORD = rf"(?:{_UNSPACED_CHARACTER.pattern}){{1,2}}"
 # Soft hyphens, joiners, emoji's variation selectors and so on. The zero-width space parts words, and stays.
 _INVISIBLE = _compiled(r"[\p{Default_Ignorable_Code_Point}--\u200b]")
+_MANY_MARKS = _compiled(r"[\p{M}\uff9e\uff9f]{32,}")
 _WORD_BYTES = string.ascii_letters + string.digits + "_"
 _SEEN_THROUGH = "'.:^`"  # by the lower case of a Greek sigma, which depends on whether it ends a word
 
@@ -76,10 +79,21 @@ class Unicode(Rules):
         return self.plain.findall(text.lower()) if text.isascii() else super().words(_tripled(self.normalised(text)))
 
     def normalised(self, text: str) -> str:
-        return unicodedata.normalize("NFKC", _INVISIBLE.sub("", text, concurrent=False))
+        return _normal("NFKC", _INVISIBLE.sub("", text, concurrent=False))
 
     def ends_unspaced(self, text: str) -> bool:
         return bool(_LAST_UNSPACED.match(self.normalised(text), concurrent=False))
+
+
+def _normal(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Python sorts marks in quadratic time, so long runs of them are sorted first."""
+    return unicodedata.normalize(form, _MANY_MARKS.sub(_sorted_marks, text, concurrent=False))
+
+
+def _sorted_marks(match: regex.Match[str]) -> str:
+    marks = "".join(unicodedata.normalize("NFKD", mark) for mark in match[0])
+    runs = groupby(marks, lambda mark: unicodedata.combining(mark) > 0)
+    return "".join(mark for _, run in runs for mark in sorted(run, key=unicodedata.combining))
 
 
 def _tripled(text: str) -> str:
@@ -149,8 +163,8 @@ class Standard(Unicode):
         return [form for word in self.word.findall(_tripled(text), concurrent=False) for form in _forms(word)]
 
     def normalised(self, text: str) -> str:
-        text = unicodedata.normalize("NFC", super().normalised(text.replace("™", " ").replace("℠", " ")).casefold())
-        text = unicodedata.normalize("NFC", _OPTIONAL.sub("", text, concurrent=False))
+        text = _normal("NFC", super().normalised(text.replace("™", " ").replace("℠", " ")).casefold())
+        text = _normal("NFC", _OPTIONAL.sub("", text, concurrent=False))
         return _VARIANT.sub(_usual_form, text, concurrent=False)
 
     def blanked(self, text: str) -> bytes:
