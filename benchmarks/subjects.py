@@ -40,7 +40,9 @@ def main():
     task = load_task("20ng", "data.max_words=null")
     subjects = [re.sub(r"(?i)^(re:\s*)+", "", subject(post.text)) for post in posts() if post.split == "test"]
     ranks = {
-        "contrastive": fmean(by_cosine(Ours(task.corpus, seed=seed, model="contrastive"), task, subjects) for seed in range(3)),
+        "contrastive": fmean(
+            by_cosine(Ours(task.corpus, seed=seed, model="contrastive"), task, subjects) for seed in range(3)
+        ),
         "LSA": by_cosine(tuned("lsa", task.corpus), task, subjects),
         "gensim PV-DBOW": by_cosine(tuned("pv_dbow", task.corpus), task, subjects),
         "BM25": by_bm25(task.texts(task.queries), subjects),

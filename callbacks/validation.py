@@ -45,7 +45,8 @@ class Validation(Callback):
         scores: dict[str, float] = {}
         if trainer.is_global_zero and (not self._is_quick or self._has_time(model)):
             started, rng = time.perf_counter(), copy.deepcopy(model.rng)
-            scores, model.rng = self._scores(model), rng  # the finished model draws on from the last step
+            with np.errstate(all="ignore"):  # a fit that diverges says so itself
+                scores, model.rng = self._scores(model), rng  # the finished model draws on from the last step
             self.seconds += time.perf_counter() - started
         scores = trainer.strategy.broadcast(scores)  # so that all processes stop together
         if scores:

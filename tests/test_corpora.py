@@ -11,13 +11,14 @@ import pytest
 
 from docvecs import DocvecsError
 from docvecs.config.composing import build, compose, plain
+from docvecs.data.cache import cache_root
 
 needs_corpora = pytest.mark.skipif(not os.environ.get("DOCVECS_DATA"), reason="DOCVECS_DATA is not set")
 
 
 def opened(name, *overrides):
     corpus = build(plain(compose([f"data={name}", *overrides])), "data")
-    corpus.open()
+    corpus.open(cache_root())
     return corpus
 
 

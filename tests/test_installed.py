@@ -81,7 +81,9 @@ def test_the_readmes_walk_through_works_from_a_wheel(folder, environment):
 
     printed = shell(re.search(r"```sh\n(.*?)```", section, re.DOTALL)[1], folder, environment)
 
-    assert "Paper is stuck in the printer tray" in printed.replace("**", "").splitlines()[-3]  # the last search's best of three
+    assert (
+        "Paper is stuck in the printer tray" in printed.replace("**", "").splitlines()[-3]
+    )  # the last search's best of three
     assert pl.read_parquet(folder / "vectors.parquet")["id"].equals(pl.read_csv(folder / "tickets.csv")["id"])
 
 
