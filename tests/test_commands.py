@@ -139,7 +139,13 @@ def test_search_in_another_file(command, run, tmp_path):
     assert listed(command("search", "--like", "007", "--in", "new.csv", "--json"), "row") == [5, 3]
 
 
-def test_several_files_are_all_searched(command):
+def test_a_query_may_start_with_a_dash(command):
+    assert listed(command("search", "--json", "-hostile", "-k1"), "id") == IDS[-1:]
+
+
+@pytest.mark.parametrize("most_kept", [0, 10**6])
+def test_several_files_are_all_searched(command, monkeypatch, most_kept):
+    monkeypatch.setattr("docvecs.index.scan.MOST_KEPT", most_kept)
     pl.DataFrame({"id": ["b1", "b2"], "text": ["nothing", "unheard of"]}).write_csv("b.csv")
     result = command("search", "unheard", "--in", "new.csv", "--in", "b.csv", "--json")
     assert (listed(result, "id"), listed(result, "file")) == (["1.10", "b2"], ["new.csv", "b.csv"])

@@ -21,7 +21,7 @@ from small_index import LABELS, SAVED, TEXTS, small_model
 
 import docvecs
 from docvecs import DocvecsError, Index
-from docvecs.index import changes, snapshot
+from docvecs.index import changes, database, snapshot
 from docvecs.index.collection import Document
 
 MODEL = small_model()
@@ -81,6 +81,17 @@ def test_removed_and_replaced_texts_leave_no_trace(index):
     for spelling in content, content[::-1]:
         assert {f"zq{rest[:10]}" for rest in spelling.split("zq")[1:]} & gone == set()
     assert all(secret in content for secret in list(held.values())[::50])
+
+
+def test_a_reader_that_lingers_keeps_its_view_and_holds_up_no_write_for_ever(index, monkeypatch):
+    monkeypatch.setattr(database, "PATIENCE", 0.2)
+    monkeypatch.setattr(database.log, "warning", (warnings := []).append)
+    index.add(["a zqsecret"], ["a"])
+    with index.reading() as earlier:
+        index.add(["more"])
+        assert not warnings and index.remove("a") == 1 and "removed texts stay" in warnings[0]
+        assert earlier.documents(np.array([0]))[0].text == "a zqsecret"
+    assert b"zqsecret" not in everything(index.path)
 
 
 def test_churn_does_not_make_it_grow(index):
@@ -229,8 +240,8 @@ def test_mistakes_change_nothing(index, monkeypatch, call, cause):
 
 
 def test_a_newer_or_damaged_file_is_named(index):
-    with closing(sqlite3.connect(file := index.path / "index.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+    with closing(sqlite3.connect(file := index.path / "index.sqlite")) as stored:
+        stored.execute("PRAGMA user_version = 2")
     with pytest.raises(DocvecsError, match="Upgrade docvecs"):
         Index.open(index.path)
     for content in file.read_bytes()[:9000], b"", b"not a database" * 100:

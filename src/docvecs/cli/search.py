@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
@@ -50,7 +51,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--trec", action="store_true", help="print TREC's run format")
     parser.add_argument("-o", "--output", type=typed_path, help=f"write the results to a file: {', '.join(SUFFIXES)}")
     add_file_options(parser, labels=True)
-    options = parser.parse_intermixed_args(arguments)
+    options = parser.parse_intermixed_args(list(map(_spared, ["", *arguments], arguments)))
     if not options.files and not options.queries:
         refuse_file_options(options, "Name a file with --in. To start from a document's id, use --like.")
     if options.label and not (options.files and options.only):
@@ -61,6 +62,12 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         parser.error("give at most one of --json, --trec and -o")
     options.by = options.by or ("meaning" if options.like is not None or options.row else "both")
     return options
+
+
+def _spared(before: str, argument: str) -> str:
+    """With a space in front of a query such as -printer, which argparse would take for options."""
+    is_value = before.startswith("-") and before not in ("--json", "--trec", "--exact")
+    return argument if is_value or not re.match(r"-(?!-|[hko]$|k=?\d+$)", argument) else f" {argument}"
 
 
 def main(arguments: list[str]) -> None:

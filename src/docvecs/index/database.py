@@ -20,6 +20,8 @@ from docvecs.errors import DocvecsError, newer_format
 FORMAT_VERSION = 1
 FILE = "index.sqlite"
 REVISION = "revision.bin"
+PATIENCE = 60  # seconds
+log = logging.getLogger("docvecs")
 
 # A document's position is the key of its rows. Arrays are little-endian.
 TABLES = {
@@ -79,7 +81,7 @@ def reading(folder: Path) -> Iterator[sqlite3.Connection]:
             database = _connect(folder, "mode=rw")
         except sqlite3.OperationalError:
             # Readers share a small file, which a read-only folder or a full disk refuses. Without a log none is needed.
-            if (log := folder / f"{FILE}-wal").exists() and log.stat().st_size:
+            if (wal := folder / f"{FILE}-wal").exists() and wal.stat().st_size:
                 raise
             database = _connect(folder, "immutable=1")
         with closing(database):
@@ -96,16 +98,33 @@ def writing(folder: Path) -> Iterator[sqlite3.Connection]:
             "PRAGMA cache_size = -100000; PRAGMA busy_timeout = 1000"  # short waits, which Ctrl-C can end
         )
         if not _begins(database):
-            logging.getLogger("docvecs").warning(f"Waiting for another write to {folder}")
+            log.warning(f"Waiting for another write to {folder}")
             while not _begins(database):
                 pass
         yield database
         _revise(database, folder)
         database.execute("COMMIT")
-        # The write stands. Removed texts are gone once the log is copied back; if the disk is full, that comes later.
-        with suppress(sqlite3.OperationalError):
-            while database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                time.sleep(0.01)
+        _empties_log(database)
+
+
+def empty_log(folder: Path) -> None:
+    """Removed texts are gone once the log is copied back, which has to wait for the readers that still see them."""
+    with suppress(sqlite3.OperationalError), _holding_off_forks(), closing(_connect(folder, "mode=rw")) as database:
+        deadline = time.monotonic() + PATIENCE
+        while time.monotonic() < deadline:
+            if _empties_log(database):
+                return
+            time.sleep(0.01)
+    log.warning(
+        f"The write is done, but removed texts stay in the files of {folder} until it is next opened and closed."
+    )
+
+
+def _empties_log(database: sqlite3.Connection) -> bool:
+    with suppress(sqlite3.OperationalError):  # on a full disk the write stands all the same
+        database.execute("PRAGMA busy_timeout = 100")
+        return not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    return False
 
 
 def _revise(database: sqlite3.Connection, folder: Path) -> None:

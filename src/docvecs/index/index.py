@@ -147,7 +147,7 @@ class Index:
         return index
 
     def stream(self) -> Iterator[Document]:
-        """All of them, in one transaction, which holds up writes and forks until the last is read."""
+        """All of them, in one transaction, which holds up removals and forks until the last is read."""
         with self.reading() as snapshot:
             yield from stored_documents(snapshot.database, np.flatnonzero(snapshot.statistics.lengths >= 0))
 
@@ -180,6 +180,8 @@ class Index:
         with database.writing(self.path) as stored:
             yield (changes := Changes(stored, self._tokenizer, self._encode))
             changes.finish()
+        if changes.removed or changes.replaced:
+            database.empty_log(self.path)
 
 
 def is_index(path: Path) -> bool:

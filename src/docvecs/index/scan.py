@@ -17,6 +17,7 @@ from docvecs.index.counting import Inverted, invert
 from docvecs.index.forms import WordList
 from docvecs.runs.folder import RunFolder
 from docvecs.strings import repaired
+from docvecs.terminal.progress import track
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.threads import lazy
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from docvecs.inference.model import Model
 
 ROWS_AT_ONCE = 20_000
+MOST_KEPT = 100_000_000  # bytes; a search goes over its files several times, and some formats are slow to read
 _Batch = tuple[np.ndarray, np.ndarray, Inverted]  # the numbers of its words in ascending order, and its own for them
 
 
@@ -64,16 +66,22 @@ class FileDocuments:
 
     def __init__(self, files: list["DocumentFile"], model: Callable[[], "Model"]) -> None:
         self.files, self.model = files, model
+        self._kept: list[pl.DataFrame] = []
 
     def frames(self, wanted: pl.Expr | None = None) -> Iterator[pl.DataFrame]:
-        first = 1
+        return filter(len, (frame if wanted is None else frame.filter(wanted) for frame in self._kept or self._read()))
+
+    def _read(self) -> Iterator[pl.DataFrame]:
+        kept, first, size = list[pl.DataFrame](), 1, 0.0
         for file in self.files:
             for frame in file.frames():
                 frame, first = frame.select("id", "text", "labels").with_row_index("row", first), first + len(frame)
                 if len(self.files) > 1:
                     frame = frame.with_columns(file=pl.lit(repaired(str(file.path))))
-                if len(frame := frame if wanted is None else frame.filter(wanted)):
-                    yield frame
+                size += frame.estimated_size()
+                kept = [*kept, frame] if size <= MOST_KEPT else []
+                yield frame
+        self._kept = kept
 
     def vectors(self, wanted: pl.Expr | None = None) -> Iterator[np.ndarray]:
         return (self.model().encode_strings(frame["text"].to_list()) for frame in self.frames(wanted))
@@ -91,7 +99,7 @@ class Scan(Collection):
     @lazy
     def _batches(self) -> list[_Batch]:
         batches = []
-        for frame in self.source.frames():
+        for frame in track(self.source.frames(), "Reading the words, which an index would keep"):
             texts, labels = frame["text"].to_list(), frame["labels"].to_list()
             inverted = invert(texts, labels, frame["row"].to_numpy() - 1, self.tokenizer)
             numbers = np.fromiter(map(self._numbers.__getitem__, inverted.words), np.int32)
