@@ -98,11 +98,12 @@ def scale(size):
     command = *COMMAND, "index", OUT / "search/synthetic", path, "-o", folder
     building, memory = remembered(folder.name, lambda: run_process(*command))
     with TemporaryDirectory(dir=OUT) as scratch:
-        index, rows = docvecs.Index.open(folder), []
+        in_full, rows = docvecs.Index.open(folder), []
         start = median(run_process(*COMMAND, "search", folder, query)[0] for query in queries[:5])
         for by in "both", "words", "meaning":
+            index = docvecs.Index.open(folder)  # anew, so that it remembers nothing of these queries
             times = [1000 * seconds(index.search, query, by=by) for query in queries]
-            exact = docvecs.Index.open(folder).search(queries, by=by, exact=True)
+            exact = in_full.search(queries, by=by, exact=True)
             pairs = zip(index.search(queries, by=by), exact, strict=True)
             recall = fmean(len({hit.id for hit in a} & {hit.id for hit in b}) / len(b) for a, b in pairs if b)
             rows.append([by, median(times), np.percentile(times, 95), recall])

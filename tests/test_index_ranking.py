@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from small_index import LABELS, TEXTS, small_model
 
 from docvecs import Index
-from docvecs.index import ranking, snapshot
+from docvecs.index import ranking, sketches, snapshot
 from docvecs.index.forms import WordList, respellings
 from docvecs.index.passages import WIDTH, best_passage
 from docvecs.index.sketches import Sketches, estimate_cosines, random_axes
@@ -184,12 +184,16 @@ def test_a_large_index_cuts_corners_and_finds_nearly_the_same(index, monkeypatch
     assert large.search(queries, 5, by=by, exact=True) == exact
 
 
-@pytest.mark.parametrize(("dim", "depth", "error"), [(256, 1, 0.045), (256, 2, 0.03), (20, 2, 0.04)])
-def test_sketches_estimate_cosines_even_far_from_the_origin(dim, depth, error):
+@pytest.mark.parametrize(
+    ("dim", "finely", "refined", "error"),
+    [(256, False, 0, 0.035), (256, True, 0, 0.023), (256, True, 1, 0.014), (20, True, 1, 0.014)],
+)
+def test_sketches_estimate_cosines_even_far_from_the_origin(monkeypatch, dim, finely, refined, error):
+    monkeypatch.setattr(sketches, "REFINED", refined)
     vectors = unit(np.random.default_rng(0).normal(1, 1, (601, dim)).astype(np.float32))
     axes = random_axes(dim)
     blocks = [Sketches.of(part, axes) for part in (vectors[1:2], vectors[2:])]
-    misses = estimate_cosines(blocks, vectors[0], axes, depth) - vectors[1:] @ vectors[0]
+    misses = estimate_cosines(blocks, vectors[0], axes, finely) - vectors[1:] @ vectors[0]
     assert abs(misses.mean()) < 0.005 and misses.std() < error
 
 

@@ -16,6 +16,8 @@ AXES = 256
 # Coordinates are about normal. In standard deviations, a document's is rounded to 0.5 or 1.5, or their negatives.
 _QUERY_ZERO = 0.6  # a query's is rounded to 0 below this
 _KEPT = {1: 0.8, 2: 0.88}  # the mean product of a coordinate with its rounding to this many bits
+_SIGNS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], 1).astype(np.float32) * 2 - 1
+REFINED = 0.0125  # of the vectors
 
 
 def random_axes(dim: int) -> np.ndarray:
@@ -49,32 +51,50 @@ class Sketches:
         return [self.centre.astype("<f4"), self.distances.astype("<f4"), self.bits]
 
 
-def estimate_cosines(blocks: list[Sketches], query: np.ndarray, axes: np.ndarray, depth: int) -> np.ndarray:
-    """From the first `depth` bits of each coordinate."""
+def estimate_cosines(blocks: list[Sketches], query: np.ndarray, axes: np.ndarray, finely: bool) -> np.ndarray:
+    """From the signs alone, or `finely` from both bits, and for the nearest vectors with the query not rounded."""
     offsets = query - np.array([block.centre for block in blocks])
     distances, coordinates = norms_of(offsets), _standardised(times(offsets, axes))
-    used = abs(coordinates) > _QUERY_ZERO
-    signs, masks = _packed(coordinates > 0), _packed(used)
-    # A block's estimate for the product of the two offsets is the document's distance * step * (middle - differing).
-    halves = 2 ** (depth - 1)
-    steps = 2 * distances / np.maximum((abs(coordinates) * used).sum(1) * _KEPT[depth] * halves, 1e-9)
-    middles = used.sum(1) * (2**depth - 1) / 2
-
-    cosines, stop = np.empty(sum(len(block.distances) for block in blocks), np.float32), 0
-    for at, block in enumerate(blocks):
-        start, stop = stop, stop + len(block.distances)
-        differing, scratch = np.zeros(stop - start, np.uint16), np.empty(stop - start, np.uint64)
-        for plane in block.bits[:depth]:
-            differing += differing
-            for row, sign, mask in zip(plane, signs[at], masks[at], strict=True):
-                differing += np.bitwise_count(np.bitwise_and(np.bitwise_xor(row, sign, scratch), mask, scratch))
-        # Between unit vectors, the cosine is 1 less half of the squared distance.
-        own = np.subtract(np.float32(middles[at]), differing, cosines[start:stop])
-        own *= float(steps[at])
-        own -= block.distances / 2
-        own *= block.distances
-        own += 1 - distances[at] ** 2 / 2
+    cosines = np.empty(sum(sizes := [len(block.distances) for block in blocks]), np.float32)
+    parts = list(zip(blocks, coordinates, distances.tolist(), np.split(cosines, np.cumsum(sizes)[:-1]), strict=True))
+    for block, own, distance, out in parts:
+        _to_cosines(_rough_angles(block.bits[: 1 + finely], own, out), distance, block.distances)
+    if finely:
+        cut = np.quantile(cosines[:: 1 + len(cosines) // 20_000], 1 - REFINED)
+        for block, own, distance, out in parts:
+            near = np.flatnonzero(out >= cut)
+            out[near] = _to_cosines(_fine_angles(block.bits.take(near, 2), own), distance, block.distances[near])
     return cosines
+
+
+def _rough_angles(bits: np.ndarray, query: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """The cosines between the query's offset from the centre and the documents'."""
+    used, depth = abs(query) > _QUERY_ZERO, len(bits)
+    signs, masks = _packed(query > 0), _packed(used)
+    differing, scratch = np.zeros(len(out), np.uint16), np.empty(len(out), np.uint64)
+    for plane in bits:
+        differing += differing
+        for row, sign, mask in zip(plane, signs, masks, strict=True):
+            differing += np.bitwise_count(np.bitwise_and(np.bitwise_xor(row, sign, scratch), mask, scratch))
+    np.subtract(np.float32(used.sum() * (2**depth - 1) / 2), differing, out)
+    out *= 4 / 2**depth / _KEPT[depth] / max(float(abs(query[used]).sum()), 1)
+    return out
+
+
+def _fine_angles(bits: np.ndarray, query: np.ndarray) -> np.ndarray:
+    products = np.einsum("ab,vb->av", query.reshape(-1, 8), _SIGNS_OF_BYTES).ravel()  # for each byte, and its value
+    values = bits.view(np.uint8).reshape(2, AXES // 64, -1, 8) + np.arange(0, AXES * 32, 256).reshape(-1, 1, 8)
+    first, second = np.einsum("pwdb->pd", products.take(values))
+    return (first + second / 2) / (_KEPT[2] * AXES)
+
+
+def _to_cosines(angles: np.ndarray, distance: float, distances: np.ndarray) -> np.ndarray:
+    """In place, by the law of cosines. Between unit vectors, the cosine is 1 less half of the squared distance."""
+    angles *= distance
+    angles -= distances / 2
+    angles *= distances
+    angles += 1 - distance**2 / 2
+    return angles
 
 
 def _standardised(coordinates: np.ndarray) -> np.ndarray:

@@ -77,9 +77,7 @@ class Snapshot(Collection):
 
     def cosines(self, queries: np.ndarray, alone: bool) -> Iterator[np.ndarray]:
         for query in queries:
-            yield (
-                cosines_with(*self.all_vectors(), query) if self.is_exact else self._estimates(query, 2 if alone else 1)
-            )
+            yield (cosines_with(*self.all_vectors(), query) if self.is_exact else self._estimates(query, alone))
 
     def all_vectors(self) -> tuple[np.ndarray, np.ndarray]:
         if not self.memory.vectors:
@@ -91,12 +89,14 @@ class Snapshot(Collection):
             self.memory.vectors = vectors, norms_of(vectors)
         return self.memory.vectors
 
-    def _estimates(self, query: np.ndarray, depth: int) -> np.ndarray:
+    def _estimates(self, query: np.ndarray, finely: bool) -> np.ndarray:
         if not self.memory.sketches:
             rows = self.database.execute("SELECT centre, distances, bits FROM blocks ORDER BY first")
             self.memory.sketches = axes_of(self.database), [Sketches.from_bytes(*row) for row in rows]
+            # Once it has freed this much at once, glibc reuses a query's arrays, which saves a fifth of its time.
+            np.empty(30_000_000, np.uint8)
         axes, blocks = self.memory.sketches
-        estimates = estimate_cosines(blocks, query, axes, depth)
+        estimates = estimate_cosines(blocks, query, axes, finely)
         estimates[self.statistics.removed] = -np.inf
         return estimates
 
