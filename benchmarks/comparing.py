@@ -19,9 +19,7 @@ from docvecs.config.composing import compose, plain
 from docvecs.models.outside import models_that_learn
 from docvecs.runs.folder import RunFolder
 from docvecs.training.train import train
-from tests.browser import NO_CHROMIUM, chromium, find_chromium, hover, on_map, opened, sort_by
-
-PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+from tests.browser import NO_CHROMIUM, chromium, find_chromium, hover, on_map, opened, painted, sort_by
 
 
 def copies(originals, folder, count, models, seeds):
@@ -54,10 +52,10 @@ def measure(folder, browser):
     figures = {"command": seconds(lambda: subprocess.run(command, check=True, capture_output=True))}
     started = time.perf_counter()
     with opened(browser, path) as page:
-        page.evaluate(PAINTED)
+        painted(page)
         figures["opening"] = time.perf_counter() - started
-        figures["every setting"] = seconds(lambda: (page.check("#every"), page.evaluate(PAINTED)))
-        figures["sorting"] = seconds(lambda: (sort_by(page, "test MAP"), page.evaluate(PAINTED)))
+        figures["every setting"] = seconds(lambda: (page.check("#every"), painted(page)))
+        figures["sorting"] = seconds(lambda: (sort_by(page, "test MAP"), painted(page)))
         figures["hovering"] = seconds(lambda: hover(page, on_map(page, 0)))
     return figures, path.stat().st_size / 1e6
 

@@ -1,12 +1,15 @@
 """Opening the pages in headless Chromium, for the tests and the benchmark."""
 
+import os
 import shutil
 import subprocess
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 NO_CHROMIUM = "There is no Chromium on PATH. Install it, as with: apt-get install chromium"
+MARKUP = "</script><script>alert(1)</script><img src=x onerror=alert(2)><b>&amp; %{x} $x$<!--"
 
 
 def find_chromium():
@@ -17,6 +20,14 @@ def find_chromium():
 def chromium():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not find_chromium():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(NO_CHROMIUM)
+    with chromium() as launched:
+        yield launched
 
 
 @contextmanager

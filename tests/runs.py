@@ -18,6 +18,8 @@ import pytest
 from planted import write_planted
 
 from docvecs import cli
+from docvecs.config.composing import compose, plain
+from docvecs.training.train import train
 
 DOCVECS = str(Path(sys.executable).with_name("docvecs"))
 DATA = "data=files data.path=train.csv data.test_path=test.csv"
@@ -53,6 +55,13 @@ def command(capsys):
     yield run
     log.setLevel(before[0])
     log.handlers, log.propagate = before[1:]
+
+
+def trained(out, *overrides, **data):
+    """A run on some files, in this process."""
+    config = plain(compose(["data=files", "logger=none", *overrides]))
+    config["data"] |= data
+    return train(config | {"out": str(out)})[0]
 
 
 @contextmanager

@@ -216,7 +216,7 @@ def test_a_tie_is_called_a_tie(add_run, capsys, first, second, said):
     assert verdict(capsys).startswith(said)
 
 
-@pytest.mark.parametrize("score", ["map", "halves"])
+@pytest.mark.parametrize("score", ["map", "ndcg_at_10"])
 def test_without_a_test_split_the_interval_comes_from_validation(add_run, capsys, score):
     key, (other, leader) = f"val/{score}", sorted(np.random.default_rng(0).random((2, 40)), key=np.mean)
     for model, scores in [("savae", leader), ("nvdm", other)]:
@@ -248,7 +248,7 @@ def test_outside_knowledge_is_marked_in_every_format_and_hides_no_row(add_run, c
         capsys.readouterr().out,
         *(Path(name).read_text("utf-8") for name in ("table.md", "table.tex", "page.html")),
     ]
-    for text, mark in zip(texts, ["‡", "‡", r"$^\ddagger$", r"\u2021"], strict=True):
+    for text, mark in zip(texts, ["‡", "‡", r"$^\ddagger$", "‡"], strict=True):
         assert f"savae{mark}" in text
         assert "savae from big" in text
     assert compared().select("settings", "outside_knowledge").rows() == [("teacher=big", "big"), ("teacher=null", "")]

@@ -1,6 +1,5 @@
 """The page of real runs, in a real browser. Every test also fails on a console error or a request."""
 
-import os
 import shutil
 from itertools import product
 from xml.etree import ElementTree
@@ -8,10 +7,9 @@ from xml.etree import ElementTree
 import polars as pl
 import pytest
 from browser import (
-    NO_CHROMIUM,
-    chromium,
+    MARKUP,
+    browser,  # noqa: F401
     column,
-    find_chromium,
     hover,
     middle,
     on_map,
@@ -22,27 +20,12 @@ from browser import (
 )
 from planted import planted
 from playwright.sync_api import expect
+from runs import trained
 
 from docvecs.cli.compare import main
-from docvecs.config.composing import compose, plain
 from docvecs.runs.folder import RunFolder
-from docvecs.training.train import train
 
-MARKUP = "</script><script>alert(1)</script><img src=x onerror=alert(2)><b>&amp; %{x} $x$<!--"
-
-
-def trained(out, *overrides, **data):
-    config = plain(compose(["data=files", "logger=none", "callbacks.perplexity=null", *overrides]))
-    config["data"] |= data
-    return train(config | {"out": str(out)})[0]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(NO_CHROMIUM)
-    with chromium() as launched:
-        yield launched
+# ruff: noqa: F811
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +38,14 @@ def folder(browser, tmp_path_factory):
         table.with_columns(pl.col("label") + MARKUP).write_csv(folder / f"{name}.csv")
     data = {"path": str(folder / "labelled.csv"), "test_path": str(folder / "test.csv")}
     for dim, seed in product([2, 8], [0, 1]):
-        settings = ["model=savae", "model.epochs=3", "validate_every=1", f"model.dim={dim}", f"seed={seed}"]
+        settings = [
+            "model=savae",
+            "model.epochs=3",
+            "validate_every=1",
+            "callbacks.perplexity=null",
+            f"model.dim={dim}",
+            f"seed={seed}",
+        ]
         trained(folder / f"runs/savae_{dim}_{seed}", *settings, **data)
     trained(folder / "runs/lsi", "model=lsi", "model.dim=4", **data)
     unlabelled = {"path": str(folder / "unlabelled.csv"), "label": "none"}

@@ -9,11 +9,17 @@ if TYPE_CHECKING:
     from docvecs.estimator import DocVectorizer
     from docvecs.index.index import Index
     from docvecs.inference.model import load
+    from docvecs.themes.finding import find_themes
 
-__all__ = ["DocVectorizer", "DocvecsError", "Index", "NoKnownWordsWarning", "load"]
+__all__ = ["DocVectorizer", "DocvecsError", "Index", "NoKnownWordsWarning", "find_themes", "load"]
 
 # Imported on first use, so that `docvecs --help` does not wait for torch.
-_HOMES = {"DocVectorizer": "docvecs.estimator", "Index": "docvecs.index.index", "load": "docvecs.inference.model"}
+_HOMES = {
+    "DocVectorizer": "docvecs.estimator",
+    "Index": "docvecs.index.index",
+    "find_themes": "docvecs.themes.finding",
+    "load": "docvecs.inference.model",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -20,6 +20,7 @@ COMMANDS = {
     "encode": "turn a file of texts into vectors",
     "search": "find documents by words and meaning",
     "index": "make an index of documents, or add to one",
+    "themes": "find and name the themes of a run's documents, and write a page that maps them",
     "words": "list a word's neighbours, or export word vectors",
     "compare": "rank runs, and write a page that compares them",
 }

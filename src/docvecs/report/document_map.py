@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from docvecs.errors import DocvecsError
 from docvecs.report.leaderboard import Board
 from docvecs.report.projection import on_grid, tsne
-from docvecs.report.runs import UNREADABLE
+from docvecs.runs.documents import SavedDocuments
 
 MAX_DOCUMENTS, MIN_DOCUMENTS = 1_000, 200
 POINTS = 5_000  # in all of a page's maps: t-SNE's time grows with them
@@ -27,22 +28,19 @@ def document_maps(board: Board, size: int, with_text: bool) -> dict[str, Any]:
         if entry.family in families:
             continue
         families.add(entry.family)
-        path = entry.runs[0].folder.documents
+        saved = SavedDocuments(entry.runs[0].folder)
         try:
-            table = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-            total = table.select(pl.len()).collect().item()
-            rows = np.random.default_rng(0).choice(total, min(size, total), replace=False)
-            sample = table.filter(pl.row_index().is_in(rows.tolist()))
-            vectors = sample.select("vector").collect(engine="streaming")["vector"].to_numpy()
-            documents = documents or sample.select(_described(with_text)).collect(engine="streaming").to_dicts()
-        except UNREADABLE:
-            unreadable.append(f"{path} is missing or damaged, so {entry.model} has no map.")
+            rows = np.random.default_rng(0).choice(len(saved), min(size, len(saved)), replace=False)
+            vectors = saved.select("vector", rows=rows)["vector"].to_numpy()
+            texts = [pl.col("id"), excerpt(EXCERPT)] if with_text else []
+            documents = documents or saved.select("labels", *texts, rows=rows).to_dicts()
+        except DocvecsError:
+            unreadable.append(f"{saved.path} is missing or damaged, so {entry.model} has no map.")
             continue
         layouts.append({"entry": index, **on_grid(tsne(vectors))})
     return {"documents": documents, "layouts": layouts, "notes": unreadable}
 
 
-def _described(with_text: bool) -> list[pl.Expr]:
+def excerpt(length: int) -> pl.Expr:
     text = pl.col("text").fill_null("")
-    excerpt = pl.when(text.str.len_chars() > EXCERPT).then(text.str.head(EXCERPT) + "…").otherwise(text)
-    return [pl.col("labels"), *([pl.col("id"), excerpt] if with_text else [])]
+    return pl.when(text.str.len_chars() > length).then(text.str.head(length) + "…").otherwise(text)

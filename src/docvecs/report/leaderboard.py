@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import PurePath
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from docvecs.errors import DocvecsError
 from docvecs.report.paired import Difference, paired_difference
-from docvecs.report.runs import Run
+from docvecs.report.runs import Run, corpus_name
 from docvecs.report.summary import SCORES
 
 QUERY_SCORES = ["ndcg_at_10", "recall_at_100"]
@@ -123,7 +122,7 @@ def leaderboards(runs: list[Run], by: str | None = None) -> list[Board]:
     corpora = _grouped(runs, lambda run: run.corpus)
     boards = [
         _board(title, group, by)
-        for namesakes in _grouped(corpora, lambda group: _corpus_name(group[0]))
+        for namesakes in _grouped(corpora, lambda group: corpus_name(group[0].data))
         for title, group in zip(_titles([group[0] for group in namesakes]), namesakes, strict=True)
     ]
     return sorted(boards, key=lambda board: board.title)
@@ -136,15 +135,11 @@ def _grouped(items: Iterable[Any], key: Callable[[Any], Any]) -> list[list[Any]]
     return list(groups.values())
 
 
-def _corpus_name(run: Run) -> str:
-    return PurePath(str(run.data["path"])).name if run.data.get("path") else run.data["name"]
-
-
 def _titles(runs: list[Run]) -> list[str]:
     """Names for corpora that share one, given a run of each."""
     keys = [key for key in differing([run.data for run in runs]) if key != "path"]
     titles = [
-        _corpus_name(run) + (f" ({settings_text({key: run.data.get(key) for key in keys})})" if keys else "")
+        corpus_name(run.data) + (f" ({settings_text({key: run.data.get(key) for key in keys})})" if keys else "")
         for run in runs
     ]
     return [

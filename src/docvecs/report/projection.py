@@ -2,7 +2,9 @@
 
 import numpy as np
 
-PERPLEXITY = 20
+from docvecs.themes.graph import neighbours
+
+NEIGHBOURS = 45  # three times t-SNE's perplexity
 EXAGGERATED_STEPS, STEPS = 60, 190  # a third of the default, which keeps neighbours no better
 GRID = 9_999
 
@@ -19,25 +21,24 @@ def project(vectors: np.ndarray) -> np.ndarray:
     return points
 
 
-def tsne(vectors: np.ndarray) -> np.ndarray:
-    """t-SNE, n x 2, which keeps neighbours together."""
-    from openTSNE import TSNE  # takes over a second
+def tsne(
+    vectors: np.ndarray, nearest: tuple[np.ndarray, np.ndarray] | None = None, guide: np.ndarray | None = None
+) -> np.ndarray:
+    """t-SNE, n x 2, which keeps neighbours together. It starts from the principal components, or those of `guide`."""
+    from openTSNE import TSNEEmbedding  # takes over a second
+    from openTSNE.affinity import PerplexityBasedNN
+    from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
     start = project(vectors)
     if len(vectors) < 10 or start.std() < 1e-6:
         return start
+    start = start if guide is None else project(guide) + start / 20
     # Equal points would never part, and make the tree of Barnes and Hut needlessly deep.
     start = start / start[:, 0].std() + np.random.default_rng(0).normal(0, 0.01, start.shape)
-    method = TSNE(
-        perplexity=min(PERPLEXITY, (len(vectors) - 1) // 3),
-        early_exaggeration_iter=EXAGGERATED_STEPS,
-        n_iter=STEPS,
-        theta=0.8,
-        initialization=start * 1e-4,
-        neighbors="exact",
-        random_state=0,
-    )
-    return np.asarray(method.fit(_unit(vectors)))
+    distances, rows = nearest or neighbours(_unit(vectors), NEIGHBOURS)
+    affinities = PerplexityBasedNN(knn_index=PrecomputedNeighbors(rows, distances), perplexity=rows.shape[1] // 3)
+    points = TSNEEmbedding(start * 1e-4, affinities, negative_gradient_method="auto", theta=0.8)
+    return np.asarray(points.optimize(EXAGGERATED_STEPS, exaggeration=12).optimize(STEPS, exaggeration=1.5))
 
 
 def on_grid(points: np.ndarray) -> dict[str, list[int]]:

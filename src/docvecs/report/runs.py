@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import polars as pl
@@ -12,11 +12,11 @@ import polars as pl
 from docvecs.errors import DocvecsError
 from docvecs.report.published import published
 from docvecs.report.summary import SCORES
+from docvecs.runs.documents import UNREADABLE
 from docvecs.runs.folder import RunFolder
 from docvecs.runs.identity import fingerprint_of
 from docvecs.runs.settings import flatten
 
-UNREADABLE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 _RESULTS = {"run.json", "metrics.json"}
 _COLUMNS = {
     "val/curve": ["recall", "precision"],
@@ -42,6 +42,10 @@ class Run:
     metrics: dict[str, float]
     paper: dict[str, float]
     tables: dict[str, pl.DataFrame]
+
+
+def corpus_name(data: dict[str, Any]) -> str:
+    return PurePath(str(data["path"])).name if data.get("path") else data["name"]
 
 
 def read_runs(roots: list[Path]) -> tuple[list[Run], list[str]]:

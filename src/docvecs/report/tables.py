@@ -12,6 +12,7 @@ from docvecs.report.wording import caption, difference_parts, entry_name, metric
 from docvecs.strings import printable
 from docvecs.terminal.tables import table
 
+MARKDOWN_MARK = "<!-- docvecs compare -->"  # so that the table is not read as a document of the folder that it is in
 _TEXT_COLUMNS = ("model", "settings")
 _LATEX = {
     **{letter: rf"\{letter}" for letter in "&%$#_{}"},
@@ -65,7 +66,7 @@ def _markdown(boards: list[Board], every: bool) -> list[Parts]:
         header, *rows = (f"| {' | '.join(map(escaped, row))} |" for row in cells)
         rule = f"| {' | '.join(':--' if title in _TEXT_COLUMNS else '--:' for title in cells[0])} |"
         notes = escaped(" ".join([caption(board), *board.notes]))
-        return Parts([f"### {escaped(board.title)}", "", header, rule], rows, ["", notes])
+        return Parts([MARKDOWN_MARK, f"### {escaped(board.title)}", "", header, rule], rows, ["", notes])
 
     return list(map(parts, boards))
 

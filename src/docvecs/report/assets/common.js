@@ -21,6 +21,11 @@ function element(tag, properties, ...children) {
 const dot = (colour) => element("span", { className: "dot", style: `background: ${colour}` });
 const small = (text, className = "") => text && element("small", { className }, text);
 
+function fillTable(parent, header, rows) {
+  const head = element("thead", {}, element("tr", {}, ...header));
+  parent.querySelector("table").replaceChildren(head, element("tbody", {}, ...rows));
+}
+
 /** All that the reader has chosen. What the page shows follows from this and `report`, and from nothing else. */
 const state = {};
 let drawPage, saving;

@@ -1,10 +1,5 @@
 // The leaderboard, the settings and the nearest words.
 
-function fillTable(parent, header, rows) {
-  const head = element("thead", {}, element("tr", {}, ...header));
-  parent.querySelector("table").replaceChildren(head, element("tbody", {}, ...rows));
-}
-
 const entryHeading = (entry) => element("th", {}, dot(colourOf(entry)), entry.model, small(entry.swept));
 
 /** Each column has a `value` to sort by, a `cell`, and `lower` if small values come first. */

@@ -1,0 +1,1 @@
+"""What is in some documents: their themes, found from their vectors and named from their words."""
