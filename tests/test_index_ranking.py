@@ -186,7 +186,7 @@ def test_a_large_index_cuts_corners_and_finds_nearly_the_same(index, monkeypatch
 
 @pytest.mark.parametrize(
     ("dim", "finely", "refined", "error"),
-    [(256, False, 0, 0.035), (256, True, 0, 0.023), (256, True, 1, 0.014), (20, True, 1, 0.014)],
+    [(256, False, 0, 0.035), (256, True, 0, 0.023), (256, True, 1, 0.008), (20, True, 1, 0.008)],
 )
 def test_sketches_estimate_cosines_even_far_from_the_origin(monkeypatch, dim, finely, refined, error):
     monkeypatch.setattr(sketches, "REFINED", refined)

@@ -26,7 +26,7 @@ VOTERS, VOTES_SHARE, VOTES_TEMPERATURE = 50, 0.4, 0.1
 OWN_VOTE = 0.4  # a result votes for itself as one with this cosine would, so one that is like no other keeps its score
 PHRASE_BONUS = 2  # more than any two other scores differ by
 # Where a collection is too large to be exact: how many documents are scored again, and how many postings are read.
-SHORTLISTS = {"both": 300, "words": 600, "meaning": 800}
+SHORTLISTS = {"both": 300, "words": 600, "meaning": 600}
 POSTINGS_BUDGET = 200_000
 QUERIES_AT_ONCE = 64
 

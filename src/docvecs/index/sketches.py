@@ -1,6 +1,6 @@
-"""Estimating the cosines of very many vectors from 68 bytes of each.
+"""Estimating the cosines of very many vectors from 100 bytes of each.
 
-A sketch is a vector's distance from the centre of its block, and two bits for each of 256 random axes. A query is
+A sketch is a vector's distance from the centre of its block, and three bits for each of 256 random axes. A query is
 rounded to -1, 0 or 1 on each axis, so that a product is a count of bits. Nothing is trained, so documents can come
 and go.
 """
@@ -12,12 +12,13 @@ import numpy as np
 from docvecs.index.collection import norms_of
 from docvecs.inference.products import times, unit
 
-AXES = 256
-# Coordinates are about normal. In standard deviations, a document's is rounded to 0.5 or 1.5, or their negatives.
+AXES, DEPTH = 256, 3
+# Coordinates are about normal. In standard deviations, a document's is rounded to _STEP * (±1 ± 1/2 ± 1/4).
+_STEP = 1.15
 _QUERY_ZERO = 0.6  # a query's is rounded to 0 below this
-_KEPT = {1: 0.8, 2: 0.88}  # the mean product of a coordinate with its rounding to this many bits
+_KEPT = {1: 0.798, 2: 0.81, 3: 0.833}  # the mean product of a coordinate with this many terms of that sum
 _SIGNS_OF_BYTES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], 1).astype(np.float32) * 2 - 1
-REFINED = 0.0125  # of the vectors
+REFINED = 0.008  # of the vectors
 
 
 def random_axes(dim: int) -> np.ndarray:
@@ -30,20 +31,21 @@ def random_axes(dim: int) -> np.ndarray:
 class Sketches:
     centre: np.ndarray
     distances: np.ndarray
-    bits: np.ndarray  # (2, AXES / 64, vectors): the signs of the coordinates, and of what rounding to 1 or -1 leaves
+    bits: np.ndarray  # (DEPTH, AXES / 64, vectors): those signs
 
     @classmethod
     def of(cls, vectors: np.ndarray, axes: np.ndarray) -> "Sketches":
         offsets = unit(vectors)
         offsets -= (centre := offsets.mean(0))
-        coordinates = _standardised(offsets @ axes)
-        signs = coordinates > 0
-        bits = np.stack([_packed(signs).T, _packed(signs == (abs(coordinates) > 1)).T])
-        return cls(centre, norms_of(offsets), bits)
+        steps = _standardised(offsets @ axes) * (2 ** (DEPTH - 2) / _STEP) + 2 ** (DEPTH - 1)
+        levels = steps.clip(0, 2**DEPTH - 1).astype(np.uint8)
+        return cls(
+            centre, norms_of(offsets), np.stack([_packed(levels & 1 << bit).T for bit in reversed(range(DEPTH))])
+        )
 
     @classmethod
     def from_bytes(cls, centre: bytes, distances: bytes, bits: bytes) -> "Sketches":
-        laid_out = np.frombuffer(bits, "<u8").reshape(2, AXES // 64, -1)
+        laid_out = np.frombuffer(bits, "<u8").reshape(DEPTH, AXES // 64, -1)
         return cls(np.frombuffer(centre, "<f4"), np.frombuffer(distances, "<f4"), laid_out)
 
     @property
@@ -52,7 +54,7 @@ class Sketches:
 
 
 def estimate_cosines(blocks: list[Sketches], query: np.ndarray, axes: np.ndarray, finely: bool) -> np.ndarray:
-    """From the signs alone, or `finely` from both bits, and for the nearest vectors with the query not rounded."""
+    """From one bit for each axis. Or `finely`: from two, and for the nearest vectors from all, with the exact query."""
     offsets = query - np.array([block.centre for block in blocks])
     distances, coordinates = norms_of(offsets), _standardised(times(offsets, axes))
     cosines = np.empty(sum(sizes := [len(block.distances) for block in blocks]), np.float32)
@@ -83,9 +85,8 @@ def _rough_angles(bits: np.ndarray, query: np.ndarray, out: np.ndarray) -> np.nd
 
 def _fine_angles(bits: np.ndarray, query: np.ndarray) -> np.ndarray:
     products = np.einsum("ab,vb->av", query.reshape(-1, 8), _SIGNS_OF_BYTES).ravel()  # for each byte, and its value
-    values = bits.view(np.uint8).reshape(2, AXES // 64, -1, 8) + np.arange(0, AXES * 32, 256).reshape(-1, 1, 8)
-    first, second = np.einsum("pwdb->pd", products.take(values))
-    return (first + second / 2) / (_KEPT[2] * AXES)
+    values = bits.view(np.uint8).reshape(DEPTH, AXES // 64, -1, 8) + np.arange(0, AXES * 32, 256).reshape(-1, 1, 8)
+    return 0.5 ** np.arange(DEPTH) @ np.einsum("pwdb->pd", products.take(values)) / (_KEPT[DEPTH] * AXES)
 
 
 def _to_cosines(angles: np.ndarray, distance: float, distances: np.ndarray) -> np.ndarray:
