@@ -20,7 +20,7 @@ import docvecs
 from docvecs.themes import finding
 from docvecs.themes.finding import themes_of
 from docvecs.themes.graph import linked
-from docvecs.themes.levels import PRICE, silhouette, support
+from docvecs.themes.levels import PRICE, Division, best_supported, silhouette, support
 from docvecs.themes.names import Namer
 
 # ruff: noqa: F811
@@ -93,6 +93,15 @@ def test_support_on_a_case_worked_by_hand():
     inside, outside = 1 - 0.5, (2 + 1.5) / 2
     expected = modularity + (outside - inside) / outside - np.log(unexplained) / 2 - PRICE * entropy
     assert support(units, graph, np.array([0, 0, 1, 1])) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("supports", "themes"),
+    [([0.5, 1.01, 1, 1, 0.5], 16), ([0.5, 1, 1, 1.01, 0.5], 32), ([0.5, 1, 0.8, 0.7, 0.5], 8), ([1, 0, 0, 0, 0], 4)],
+)
+def test_a_peak_is_taken_and_of_a_plateau_the_middle_or_just_after(supports, themes):
+    divisions = [Division(1, None, 4 * 2**at, each) for at, each in enumerate(supports)]
+    assert best_supported(divisions).themes == themes
 
 
 def test_documents_outside_the_sample_get_their_themes_too(monkeypatch):

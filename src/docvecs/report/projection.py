@@ -32,13 +32,13 @@ def tsne(
     start = project(vectors)
     if len(vectors) < 10 or start.std() < 1e-6:
         return start
-    start = start if guide is None else project(guide) + start / 20
+    start, size = (start, 1e-4) if guide is None else (project(guide) + start / 20, 5)  # if tiny, it is soon forgotten
     # Equal points would never part, and make the tree of Barnes and Hut needlessly deep.
     start = start / start[:, 0].std() + np.random.default_rng(0).normal(0, 0.01, start.shape)
     distances, rows = nearest or neighbours(_unit(vectors), NEIGHBOURS)
     affinities = PerplexityBasedNN(knn_index=PrecomputedNeighbors(rows, distances), perplexity=rows.shape[1] // 3)
-    points = TSNEEmbedding(start * 1e-4, affinities, negative_gradient_method="auto", theta=0.8)
-    return np.asarray(points.optimize(EXAGGERATED_STEPS, exaggeration=12).optimize(STEPS, exaggeration=1.5))
+    points = TSNEEmbedding(start * size, affinities, negative_gradient_method="auto", theta=0.8)
+    return np.asarray(points.optimize(EXAGGERATED_STEPS, exaggeration=12).optimize(STEPS, exaggeration=1.2))
 
 
 def on_grid(points: np.ndarray) -> dict[str, list[int]]:

@@ -18,6 +18,7 @@ NEIGHBOURS = 15
 RESOLUTIONS = np.geomspace(1 / 16, 16, 13)
 PRICE = 0.15  # for each nat of the themes' entropy
 NOISE = 0.2  # the share of the vectors' spread that there is no gain in explaining
+LUCK = 0.03  # about how much support varies from one fit to the next
 MOST_BROAD = 15  # themes that can be taken in at a glance
 LEVELS_APART = 2.5  # the least ratio of the two levels' numbers of themes
 
@@ -46,7 +47,7 @@ def divide(vectors: np.ndarray, k: int | None) -> Centres:
         return Division(resolution, labels, labels.max() + 1, support(units, graph, labels))
 
     divisions = sorted(map_ahead(division, RESOLUTIONS), key=lambda each: -each.support)
-    labels = divisions[0].labels if k is None else _k_themes(units, divisions, k)
+    labels = best_supported(divisions).labels if k is None else _k_themes(units, divisions, k)
     if (count := labels.max() + 1) <= MOST_BROAD:
         finer = next((each for each in divisions if each.themes >= count * LEVELS_APART and each.support > 0), None)
         broad, fine = labels, _split(graph, labels, finer.resolution) if finer else labels
@@ -56,6 +57,18 @@ def divide(vectors: np.ndarray, k: int | None) -> Centres:
     parents = renumbered((members(fine) @ members(broad).T).argmax(1))
     best = "broad" if count <= MOST_BROAD else "fine"
     return Centres(origin, centres_of(units, parents[fine]), centres_of(units, fine), parents, best)
+
+
+def best_supported(divisions: list[Division]) -> Division:
+    """Support often has a wide plateau, whose highest point is luck. This is the first division from its middle."""
+    weights = np.exp(np.array([each.support for each in divisions]) / LUCK)
+    middle = np.exp(np.average(np.log([each.themes for each in divisions]), weights=weights))
+    return _first_with(round(middle), divisions)
+
+
+def _first_with(themes: int, divisions: list[Division]) -> Division:
+    enough = (each for each in divisions if each.themes >= themes)
+    return min(enough, key=lambda each: (each.themes, -each.support))
 
 
 def support(units: np.ndarray, graph: csr_array, labels: np.ndarray) -> float:
@@ -90,8 +103,8 @@ def _k_themes(units: np.ndarray, divisions: list[Division], k: int) -> np.ndarra
     from sklearn.cluster import KMeans
 
     start: np.ndarray | str = "k-means++"
-    if enough := [each for each in divisions if each.themes >= k > 1]:
-        (labels,) = _merged(units, min(enough, key=lambda each: each.themes).labels, [k])
+    if 1 < k <= max(each.themes for each in divisions):
+        (labels,) = _merged(units, _first_with(k, divisions).labels, [k])
         start = centres_of(units, labels)
     return renumbered(KMeans(k, init=start, n_init=1, random_state=0).fit_predict(units))
 

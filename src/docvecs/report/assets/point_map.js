@@ -103,10 +103,12 @@ class PointMap {
     context.font = `600 12px ${FONT}`;
     const captions = [];
     for (const { text, ...at } of names?.(view.zoom) ?? []) {
-      const [[centre, top], half] = [place(at.x, at.y), context.measureText(text).width / 2 + 4];
+      const [[centre, middle], half] = [place(at.x, at.y), context.measureText(text).width / 2 + 4];
       const left = clamped(centre, half, width - half);
-      const overlaps = (other) => Math.abs(other.top - top) < 17 && Math.abs(other.left - left) < other.half + half;
-      if (isInside([centre, top]) && !captions.some(overlaps)) captions.push({ text, left, top, half });
+      const isFree = (top) =>
+        captions.every((other) => Math.abs(other.top - top) >= 16 || Math.abs(other.left - left) >= other.half + half);
+      const top = [0, 16, -16, 28, -28].map((nudge) => middle + nudge).find(isFree);
+      if (isInside([centre, middle]) && top !== undefined) captions.push({ text, left, top, half });
     }
     return { width, height, layers, captions };
   }

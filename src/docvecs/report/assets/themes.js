@@ -49,12 +49,12 @@ const matching = ({ members }) => members.filter((index) => matches[index]);
 const isInScope = (theme) => [null, theme.parent].includes(state.broad) && [null, theme.index].includes(state.fine);
 const bestFirst = (indices) => indices.toSorted((a, b) => documents.fit[b] - documents.fit[a]);
 
-/** A theme's name stands on the member nearest to its middle, which may itself be empty ground. */
+/** A theme's name stands where its documents lie thickest, judging by a hundred of them. */
 function anchor(theme) {
-  const median = (values) => Uint16Array.from(theme.members, (index) => values[index]).sort()[theme.members.length >> 1];
-  const [x, y] = [median(documents.x), median(documents.y)];
-  const distance = (index) => Math.hypot(documents.x[index] - x, documents.y[index] - y);
-  const at = theme.members.reduce((best, index) => (distance(index) < distance(best) ? index : best));
+  const some = theme.members.filter((_, at) => at % Math.ceil(theme.members.length / 100) === 0);
+  const nearness = (a, b) => 1 / (GRID / 20 + Math.hypot(documents.x[a] - documents.x[b], documents.y[a] - documents.y[b]));
+  const crowds = some.map((index) => some.reduce((sum, other) => sum + nearness(index, other), 0));
+  const at = some[crowds.indexOf(Math.max(...crowds))];
   return { text: theme.words.slice(0, 2).join(", ") || theme.name, x: documents.x[at], y: documents.y[at] };
 }
 for (const theme of [...broad, ...fine]) theme.anchor = anchor(theme);
