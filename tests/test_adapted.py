@@ -23,6 +23,8 @@ from docvecs.models.regression import ridge
 from docvecs.models.shares import LARGE_WEIGHT, matching_weights, without_common_words
 from docvecs.models.static import static_table
 
+# ruff: noqa: F811
+
 TICKETS = [
     "the printer jams",
     "the printer has no paper",
@@ -55,7 +57,8 @@ def test_a_word_is_cut_at_the_longest_piece_each_time():
         fits = max((piece for piece in pieces if rest.startswith(piece)), key=len, default=None)
         return [pieces.index(fits), *literal(rest[len(fits) :])] if fits else literal(rest[1:]) if rest else []
 
-    assert pieces_of(Pieces.of(pieces), words) == [literal(f" {word}") for word in words]
+    cutter = Pieces.of(pieces)
+    assert pieces_of(cutter, words) == list(map(cutter.cut_one, words)) == [literal(f" {word}") for word in words]
 
 
 def test_ridge_reaches_the_exact_solution():
@@ -105,6 +108,11 @@ def tickets():
 def test_typos_and_unseen_words_find_their_texts(tickets, query, answers):
     assert not set(query.split()) & set(tickets.words)
     assert (tickets.encode(TICKETS) @ tickets.encode([query])[0]).argmax() in answers
+
+
+def test_a_text_with_unknown_words_is_the_same_alone_and_in_a_batch(tickets):
+    texts = ["passwords passwords and the printters", "the printer", "naïve 東京 " + "x" * 99, "printters, passwords"]
+    np.testing.assert_allclose([tickets.encode([text])[0] for text in texts], tickets.encode(texts), atol=1e-6)
 
 
 def test_a_word_of_one_document_counts_but_is_not_listed():

@@ -17,6 +17,7 @@ UNSPACED = {
 }
 ACCENTED = ["Crème brûlée à Genève", "Tiếng Việt rất đẹp", "한국어 문서", "हिन्दी किताब"]
 TEXTS = planted(120)[0] + [text for _, *texts in UNSPACED.values() for text in texts] * 3 + ACCENTED * 3
+UNHEARD = "ᚠᚢᚦ"  # in runes, for which not even the default model has pieces
 TINY = {
     "one word": ["hello"],
     "one word again and again": ["hello hello hello"] * 3,
@@ -55,7 +56,7 @@ def test_a_text_always_gets_the_same_vector(fitted, encode, tmp_path):
 
 
 def test_the_end_of_a_long_document_counts(encode):
-    np.testing.assert_allclose(*encode(["unheard " * 300_000 + TEXTS[0], TEXTS[0]]), rtol=0, atol=1e-5)
+    np.testing.assert_allclose(*encode([f"{UNHEARD} " * 300_000 + TEXTS[0], TEXTS[0]]), rtol=0, atol=1e-5)
     start = "common1 common2 common3 common4 " * 17_000
     first, second = encode([start + (text + " ") * 500 for text in TEXTS[:2]])
     assert np.linalg.norm(first - second) > 0.01 * np.linalg.norm(first)
@@ -63,11 +64,11 @@ def test_the_end_of_a_long_document_counts(encode):
 
 def test_texts_without_known_words_keep_their_rows_as_zeros(fitted, encode):
     with pytest.warns(NoKnownWordsWarning, match="5 of 7 texts"):
-        vectors = encode(["", TEXTS[3], None, "unheard of", float("nan"), TEXTS[1], "?!"])
+        vectors = encode(["", TEXTS[3], None, f"{UNHEARD} {UNHEARD}", float("nan"), TEXTS[1], "?!"])
     assert vectors.any(1).tolist() == [False, True, False, False, False, True, False]
     np.testing.assert_allclose(vectors[[1, 5]], fitted[1][[3, 1]], rtol=0, atol=1e-5)
     with pytest.warns(NoKnownWordsWarning, match="1 of 1 texts"):
-        assert not encode(["unheard"]).any()
+        assert not encode([UNHEARD]).any()
     assert encode([]).shape == (0, 16)
 
 

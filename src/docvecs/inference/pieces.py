@@ -1,10 +1,12 @@
 """Cutting words into the pieces of a pretrained table: from the left, and always the longest piece that fits."""
 
+from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
 
-from docvecs.text.rows import Rows, offsets_of
+from docvecs.text.rows import Rows
+from docvecs.threads import lazy
 
 WIDTH = 24  # bytes; a piece must be shorter
 LONGEST_WORD = 30  # characters; the rest is a code or a blob, whose many pieces would drown a text
@@ -39,16 +41,43 @@ class Pieces:
         keys = np.array([b"", *(end for end, _ in ends)], _KEY)
         return cls(keys.view(np.uint8).reshape(-1, WIDTH), np.array(longest, np.int32))
 
+    @lazy
+    def _end_list(self) -> list[bytes]:
+        return self.ends.view(_KEY)[1:, 0].tolist()
+
+    def cut_one(self, word: str) -> list[int]:
+        """The ids of its pieces, in order. A character that no piece has is skipped."""
+        rest, found = f" {word[:LONGEST_WORD]}".encode(errors="ignore"), []
+        while rest:
+            piece, step = self.longest[bisect(self._end_list, rest)].tolist()
+            found += [piece] * (piece >= 0)
+            rest = rest[step:]
+        return found
+
+    @lazy
+    def _heads(self) -> np.ndarray:
+        return np.ascontiguousarray(self.ends[:, :8]).view(">u8")[:, 0].astype(np.uint64)
+
+    def _ranges(self, text: bytes, places: np.ndarray) -> np.ndarray:
+        """The range in which the text lies from each place on."""
+        size, ends = len(text) - WIDTH, self.ends.view(_KEY)[1:, 0]
+        onward = np.ndarray(size, _KEY, text, strides=(1,))
+        # Numbers compare several times faster than strings, and eight bytes settle most places.
+        heads = np.ndarray(size, ">u8", text, strides=(1,))[places].astype(np.uint64)
+        order, ranges = heads.argsort(), np.empty(len(places), np.intp)
+        ranges[order] = self._heads[1:].searchsorted(heads[order], "right")
+        tied = np.flatnonzero(self._heads[ranges] == heads)
+        ranges[tied] = ends.searchsorted(onward[places[tied]], "right")
+        return ranges
+
     def cut(self, words: list[str]) -> Rows:
-        """The ids of each word's pieces, in order. A character that no piece has is skipped."""
-        text = " ".join(["", *(word[:LONGEST_WORD] for word in words), "\0" * WIDTH]).encode(errors="ignore")
-        size, ends = len(text) - WIDTH, self.ends.view(_KEY)[:, 0]
-        onward = np.ndarray(size, _KEY, text, strides=(1,))  # the text from each place on
-        in_word = np.frombuffer(text, np.uint8, size) != ord(" ")
-        starts = np.flatnonzero(~in_word)
-        found, places = np.full(size, -1, np.int32), starts[:-1]
+        """`cut_one` for many words at once."""
+        text = " ".join(["", *[word[:LONGEST_WORD] for word in words], "\0" * WIDTH]).encode(errors="ignore")
+        in_word = np.frombuffer(text, np.uint8, len(text) - WIDTH) != ord(" ")
+        starts = (~in_word).nonzero()[0]
+        found, places = np.full(len(in_word), -1, np.int32), starts[:-1]
         while len(places):
-            found[places], steps = self.longest.take(ends.searchsorted(onward[places], "right") - 1, 0).T
-            places = places + steps
+            longest = self.longest.take(self._ranges(text, places), 0)
+            found[places], places = longest[:, 0], places + longest[:, 1]
             places = places[in_word[places]]
-        return Rows(found, offsets_of(np.diff(starts))).keep(found >= 0)
+        return Rows(found, np.concatenate([starts[:-1], [len(found)]])).keep(found >= 0)

@@ -18,7 +18,7 @@ from docvecs.encoders.linear import linear
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.encoders.table import Table, pool, rows_of
 from docvecs.inference.products import unit
-from docvecs.inference.spelling import STEM, SpellingPooling, stems_of
+from docvecs.inference.spelling import SpellingPooling, stems_of
 from docvecs.models.base import GradientModel
 from docvecs.models.lsi import document_axes, singular_vectors
 from docvecs.models.parts import Part, Sparse, Term, picker, used_columns
@@ -115,8 +115,8 @@ class Contrastive(GradientModel):
 
     def spelling_form(self) -> SpellingPooling:
         """The encoder to be, without its table. It also sets `n_features`, the height of that table."""
-        learner, stems = self.encoder.form, np.unique(stems_of(self.training_set.vocabulary.words))
-        weights = {"phrases": learner.weights["phrases"], "stems": stems.view(np.int32).reshape(-1, STEM)}
+        learner, stems = self.encoder.form, stems_of(self.training_set.vocabulary.words)
+        weights = {"phrases": learner.weights["phrases"], "stems": stems}
         form = SpellingPooling(**learner.settings | {"dim": self.dim, "norm": None}, weights=weights)
         self.n_features = form.n_known + len(stems)
         return form
