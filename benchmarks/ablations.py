@@ -1,4 +1,4 @@
-"""The default model with one part taken out at a time, on held-out validation documents."""
+"""The default model with one setting changed at a time, on held-out validation documents."""
 
 import torch
 
@@ -8,22 +8,20 @@ from benchmarks.runs import publish, remembered
 from benchmarks.targets import table
 from docvecs.metrics.reciprocal_rank import ReciprocalRank
 
-CORPORA = ["20ng", "webkb", "reuters"]
+CORPORA = ["20ng", "webkb"]
 CHANGES = [
     {},
-    {"full_weight_words": 1},
-    {"span_share": 0},
-    {"svd_start": False},
+    {"model": "contrastive"},
+    {"breadth": 0},
+    {"breadth": 3},
     {"prototypes": 0},
-    {"diffuse_below": None},
-    {"idf_power": 1},
-    {"temperature": 0.15},
-    {"longest_phrase": 3},
+    {"dim": 50},
+    {"lr": 0.02, "temperature": 0.6},
 ]
 
 
 def scores(task, settings):
-    figures = measure(peer := Ours(task.corpus, **settings), task)
+    figures = measure(peer := Ours(task.corpus, **{"dim": None} | settings), task)
     long = [words for words in map(peer.words, task.texts(task.queries)) if len(words) >= 40]
     halves = zip(*((words[: len(words) // 2], words[len(words) // 2 :]) for words in long), strict=True)
     metric = ReciprocalRank()

@@ -1,12 +1,13 @@
-"""The default model beside its peers on every corpus. Name some corpora to run only those. It can be resumed.
+"""The default model beside its peers on every corpus. It can be resumed.
 
 Times are CPU seconds from raw text, so run it with OMP_NUM_THREADS=1. benchmarks.counterparts has the race.
 """
 
+import argparse
 import math
-import sys
 import time
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -20,35 +21,39 @@ from benchmarks.tune_peers import tuned
 from docvecs.report.published import MLDV_COLUMNS, MLDV_TABLE_2
 
 CORPORA = ["20ng", "20ng_stemmed", "r8", "webkb", "reuters", "sst", "demo", "imdb"]
+OURS = ["adapted", "contrastive"]
 RIVALS = {"LSA": "lsa", "gensim PV-DBOW": "pv_dbow", "tomotopy LDA": "tomotopy"}
 UNCAPPED = "data.max_words=null"
 IMDB_SAMPLE = 4_000  # reviews of each split, as the pretrained model is slow
 
 
-def seeds(corpus, dim=50):
+def seeds(corpus, dim):
     slow = ["retrieval", "clusters", "halves"] * (corpus == "imdb")
     options = [f"data={corpus}", UNCAPPED, f"model.dim={dim}", *(f"callbacks.{name}=null" for name in slow)]
     return runs(f"default_model/{corpus}-{dim}", *options, "seed=0" if corpus == "imdb" else SEEDS)
 
 
-def compared(name):
+def compared(name, with_peers):
     """Seed 0 of each method."""
     task = load_task(name, UNCAPPED)
     if name == "imdb":
         gallery, queries = (np.random.default_rng(0).permutation(rows) for rows in (task.gallery, task.queries))
         task = replace(task, gallery=gallery[:IMDB_SAMPLE], queries=queries[:IMDB_SAMPLE])
-    peers = {title: tuned(peer, task.corpus) for title, peer in RIVALS.items()}
-    peers = {"contrastive": Ours(task.corpus), **peers, "tf-idf": TfIdf(task.corpus)}
+    peers = {model: Ours(task.corpus, model=model) for model in OURS}
+    if with_peers:
+        peers |= {title: tuned(peer, task.corpus) for title, peer in RIVALS.items()} | {"tf-idf": TfIdf(task.corpus)}
     figures = {
         title: remembered(f"{name} {title}", lambda peer=peer: measure(peer, task, clock=time.process_time))
         for title, peer in peers.items()
     }
+    if not with_peers:
+        return figures
     gallery, queries, seconds = pretrained_vectors(task)
     return figures | {"all-MiniLM-L6-v2": task.scores(gallery, queries) | {"fit": 0, "encode": seconds}}
 
 
-def beside_peers(corpora):
-    figures = {name: compared(name) for name in corpora}
+def beside_peers(corpora, with_peers=True):
+    figures = {name: compared(name, with_peers) for name in corpora}
     forms = {"MAP / P@10": "{map:.3f} / {precision_at_10:.3f}", "fit / encode, s": "{fit:.1f} / {encode:.2f}"}
     tables = [
         table(
@@ -58,8 +63,9 @@ def beside_peers(corpora):
         for title, form in forms.items()
     ]
     targets = [
-        (f"{name}: MAP", methods["contrastive"]["map"], ">=", max(methods[rival]["map"] for rival in RIVALS))
+        (f"{name}: MAP", methods["adapted"]["map"], ">=", max(methods[rival]["map"] for rival in RIVALS))
         for name, methods in figures.items()
+        if with_peers
     ]
     return tables, targets
 
@@ -79,7 +85,7 @@ def beside_table_2(corpora):
 
 def headlines(corpora):
     rows, targets = [], []
-    bounds = {("20ng", 50): {"map": 0.42, "precision_at_10": 0.61, "halves": 0.21}, ("imdb", 400): {"accuracy": 0.92}}
+    bounds = {("20ng", 256): {"map": 0.42, "precision_at_10": 0.61, "halves": 0.22}, ("imdb", 400): {"accuracy": 0.92}}
     for (corpus, dim), scores in bounds.items():
         for key, bound in scores.items() if corpus in corpora else []:
             outcomes = seeds(corpus, dim)
@@ -89,7 +95,13 @@ def headlines(corpora):
 
 
 def main():
-    parts = [part(sys.argv[1:] or CORPORA) for part in (headlines, beside_table_2, beside_peers)]
+    known = {"headlines": headlines, "table_2": beside_table_2, "peers": beside_peers}
+    known["ours"] = partial(beside_peers, with_peers=False)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*", default=CORPORA)
+    parser.add_argument("--parts", nargs="+", choices=known, default=list(known)[:3])
+    options = parser.parse_args()
+    parts = [known[name](options.corpora) for name in options.parts]
     publish("default_model", *(each for tables, _ in parts for each in tables))
     judge([target for _, targets in parts for target in targets])
 

@@ -6,6 +6,7 @@ That table and an SVD are the parts of the model. docs/contrastive.md gives the 
 import warnings
 from dataclasses import dataclass, replace
 from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +83,8 @@ class Contrastive(GradientModel):
         self.form = self.spelling_form()
         self.sample = self.bags(self.documents.take(self.sampled))
         self.sample_words = self.sample @ self.own_rows(np.ones(self.n_words))
-        self.halves = without_common_words(*map(self.bags, self.documents.take(np.sort(judges)).halves()), self.rng)
+        first, second = map(self.bags, self.documents.take(np.sort(judges)).halves())
+        self.halves = without_common_words(first, second, self.rng)
         self.strangers = picker(self.rng.integers(self.n_features, size=STRANGERS), self.n_features)
         self.fixed = self.fixed_parts(is_taught)
         self._start_table(self.documents.take(self.sampled[is_taught]))
@@ -117,16 +119,14 @@ class Contrastive(GradientModel):
         """The encoder to be, without its table. It also sets `n_features`, the height of that table."""
         learner, stems = self.encoder.form, stems_of(self.training_set.vocabulary.words)
         weights = {"phrases": learner.weights["phrases"], "stems": stems}
-        form = SpellingPooling(**learner.settings | {"dim": self.dim, "norm": None}, weights=weights)
+        form = replace(SpellingPooling(**learner.settings), dim=self.dim, norm=None, weights=weights)
         self.n_features = form.n_known + len(stems)
         return form
 
     def bags(self, documents: Documents) -> Sparse:
-        chunks = [
-            sum(bag.matrix(self.n_features) for bag in self.form.bags(chunk)).copy()  # type: ignore[attr-defined]
-            for chunk in documents.chunks()
-        ]
-        return vstack([picker(np.zeros(0, int), self.n_features), *chunks], "csr")
+        width = self.n_features
+        chunks = [reduce(add, (bag.matrix(width) for bag in self.form.bags(chunk))) for chunk in documents.chunks()]
+        return vstack([picker(np.zeros(0, int), width), *chunks], "csr")
 
     def own_rows(self, weights: np.ndarray, first: int = 0) -> Sparse:
         """Multiplying bags by this weighs a range of their features, and drops the others."""
