@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import polars as pl
+import torch
 
 from docvecs.callbacks.evaluation import Evaluation, Results, Scored, at_most, with_each
 from docvecs.metrics.retrieval import RECALL_LEVELS, Retrieval
@@ -21,7 +22,7 @@ class RetrievalEvaluation(Evaluation):
             queries, gallery = at_most(scored.labelled(rows), self.max_documents), scored.labelled(against)
             if not len(queries) or not len(gallery):
                 continue
-            metric = Retrieval(*scored.vectors_and_labels(gallery))
+            metric = Retrieval(torch.from_numpy(scored.vectors), scored.corpus.labels.take(gallery), gallery)
             metric.update(*scored.vectors_and_labels(queries))
             scores = metric.compute()
             yield from with_each(f"{split}/map", queries, scores["average_precisions"])

@@ -47,6 +47,13 @@ def test_retrieval():
     assert [curve[0.33], curve[0.34], curve[0.67], curve[1]] == pytest.approx([1, 2 / 3, 1 / 4, 1 / 4])
 
 
+@pytest.mark.parametrize("others", [2, 9])  # without a copy of the rows, and with one
+def test_retrieval_among_some_rows(others):
+    gallery, rows = at_angles(10, *[0] * others, 20, 30), np.array([0, others + 1, others + 2])
+    scores = computed(Retrieval(gallery, labels(0, 1, 0), rows), at_angles(0), labels(0))
+    assert scores["map"] == pytest.approx((1 + 2 / 3) / 2)
+
+
 def test_relevance_is_the_jaccard_similarity_of_label_sets():
     scores = computed(Retrieval(at_angles(10, 20, 30), labels([0], [2], [0, 1])), at_angles(0), labels([0, 1]))
     # Relevances 1/2, 0 and 1 give the precisions 1/2, 1/4 and 1/2.

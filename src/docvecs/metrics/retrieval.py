@@ -30,10 +30,13 @@ class Retrieval(Metric):
     precisions_at_10: list[Tensor]
     curve_sum: Tensor
 
-    def __init__(self, gallery: Tensor, labels: Rows) -> None:
+    def __init__(self, gallery: Tensor, labels: Rows, rows: np.ndarray | None = None) -> None:
+        """With `rows`, only those of the gallery are ranked, and the labels are theirs."""
         super().__init__(sync_on_compute=False)
+        if rows is not None and 2 * len(rows) < len(gallery):
+            gallery, rows = gallery[rows], None
         self.gallery = check_array(gallery, accept_sparse=True)  # not normalised, as a large one bears no copy
-        self.norms = row_norms(self.gallery).clip(1e-12)
+        self.rows, self.norms = rows, row_norms(self.gallery).clip(1e-12)
         self.label_counts = labels.lengths.astype(np.int32)
         self.possible_counts = np.arange(self.label_counts.max() + 1)
         self.having_label = labels.matrix(int(labels.ids.max()) + 1).tocsc()
@@ -48,9 +51,10 @@ class Retrieval(Metric):
         def score_block(start: int) -> list[np.ndarray]:
             distances = safe_sparse_dot(scaled[start : start + size], self.gallery.T, dense_output=True)
             distances /= self.norms
+            ranked = distances if self.rows is None else (row.take(self.rows) for row in distances)
             return [
                 _score_ranking(*self._rank(row, labels.ids[labels.offsets[at] : labels.offsets[at + 1]]))
-                for at, row in enumerate(distances, start)
+                for at, row in enumerate(ranked, start)
             ]
 
         with threadpool_limits(1, "blas"):
