@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pytorch_lightning import Callback, Trainer
+from pytorch_lightning.callbacks import ModelCheckpoint
 
 from docvecs.disk.atomic import atomic
 from docvecs.errors import DocvecsError, Interrupted
@@ -21,7 +22,7 @@ class Checkpoint(Callback):
     def __init__(self, path: Path | None, every_seconds: float) -> None:
         self.path, self.every_seconds = path and path.absolute(), every_seconds
         self.earlier_seconds = 0.0  # spent on the fit before it was resumed
-        self.signal = 0
+        self.signal, self._started = 0, time.monotonic()
         self._listening = ExitStack()
 
     def saved(self) -> Path | None:
@@ -78,9 +79,23 @@ class Checkpoint(Callback):
         for counts in progress["total"], progress["current"]:
             counts.update(dict.fromkeys(counts, counts["completed"]))
         progress["is_last_batch"] = False
+        for callback in trainer.checkpoint_callbacks:
+            if isinstance(callback, ModelCheckpoint) and (state := checkpoint["callbacks"].get(callback.state_key)):
+                _move(state, str(callback.dirpath))
 
     def state_dict(self) -> dict[str, Any]:
         return {"seconds": self.earlier_seconds + time.monotonic() - self._started}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self.earlier_seconds = state_dict["seconds"]
+
+
+def _move(state: dict[str, Any], folder: str) -> None:
+    """A ModelCheckpoint forgets its best models if the run's folder is no longer where it was."""
+
+    def moved(path: str) -> str:
+        return path.replace(earlier, folder, 1)
+
+    earlier = state["dirpath"]
+    state.update({key: moved(value) for key, value in state.items() if key.endswith("path")})
+    state["best_k_models"] = {moved(path): score for path, score in state["best_k_models"].items()}

@@ -28,10 +28,10 @@ class Validation(Callback):
     def on_train_start(self, trainer: Trainer, model: Any) -> None:
         self._started, self._first_step = time.perf_counter(), model.steps_done
         self._is_quick = False
-        if (trainer.val_check_interval, trainer.check_val_every_n_epoch) != (1.0, 1):
+        if (getattr(trainer, "val_check_interval", "by the clock"), trainer.check_val_every_n_epoch) != (1.0, 1):
             return  # the trainer's own settings say when
         if self.every:
-            steps = max(round(self.every * model.steps_per_epoch), 1)
+            steps = min(max(round(self.every * model.steps_per_epoch), 1), model.total_steps)
         elif _is_followed(trainer) or type(model).validation_step is not DocumentModel.validation_step:
             return  # each epoch
         else:
@@ -69,7 +69,7 @@ class Validation(Callback):
             train_rows = np.union1d(val_rows, at_most(train_rows, SAMPLE[1]))
         if not evaluations:
             return {}
-        scored = Scored.of(model, model.export(), corpus, train_rows, val_rows)
+        scored = Scored.of(model, model.preview() if self._is_quick else model.export(), corpus, train_rows, val_rows)
         results = (result for evaluation in evaluations for result in evaluation.results(scored)[0].items())
         return {name: value for name, value in results if name.startswith("val/")}
 

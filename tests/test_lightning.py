@@ -1,6 +1,7 @@
 """Epochs, validation, and Lightning's own callbacks, schedulers and loggers."""
 
 import json
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -124,6 +125,34 @@ def test_a_model_checkpoint_keeps_the_best_inside_the_run(command, logger):
     assert kept.is_relative_to("run")
     assert scores("run")["val/silhouette"] == curve("run")["val/silhouette"].min() < curve("run")["val/silhouette"][-1]
     assert sorted(path.name for path in Path().iterdir()) == ["run", "test.csv", "train.csv"]
+
+
+def test_a_run_that_was_moved_keeps_its_best_checkpoint(command):
+    line = f"{MLDV} model.epochs=2 {lightnings('ModelCheckpoint', monitor='val/silhouette', mode='min')}"
+    command(f"{line} out=alone")
+    command(f"{line} +callbacks.stop._target_=outside.Stop checkpoint_seconds=0 out=run0", status=143)
+    for step in range(1, 6):
+        Path(f"run{step - 1}").rename(f"run{step}")
+        command(f"train resume=run{step}", status=143 * (step < 5))
+    assert np.array_equal(vectors("run5"), vectors("alone"))
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        ("+trainer.profiler=simple", 0, "Profiler Report"),
+        (lightnings("ModelSummary"), 0, "Trainable params"),
+        ("+trainer.val_check_interval=00:00:00:01", 0, ""),
+        ("+trainer.max_time=00:00:00:00", 0, "stopped early"),
+        (lightnings("LearningRateFinder", num_training_steps=25), 0, ""),
+        ("+trainer.val_check_interval=100", 2, "must be less than or equal"),
+        ("+trainer.max_time=60", 2, "The trainer cannot start"),
+    ],
+)
+def test_lightnings_other_options_work_or_are_refused(command, caplog, monkeypatch, options, status, message):
+    monkeypatch.setattr(logging.getLogger("pytorch_lightning"), "propagate", True)
+    assert message in command(f"{MLDV} model.epochs=12 {options} out=run", status=status).err + caplog.text
+    assert Path("run/metrics.json").exists() == (not status)
 
 
 def test_tensorboard_gets_curves_and_the_learning_rate(command):

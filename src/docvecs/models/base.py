@@ -85,6 +85,10 @@ class DocumentModel(LightningModule):
         tables = {name: table.detach().cpu().numpy() for name, table in self.word_tables().items()}
         return Model(self.name, self.training_set.vocabulary, self.frozen_encoder(), tables)
 
+    def preview(self) -> Model | None:
+        """For the default curves. A model that is slow to finish may give a rougher one than `export` does."""
+        return self.export()
+
     def restore(self, trained: Model) -> None:
         """Become ready to be scored with a saved model, without a fit."""
 

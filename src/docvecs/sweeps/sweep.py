@@ -25,9 +25,8 @@ from docvecs.sweeps.grid import Grid, Point, name_of
 from docvecs.sweeps.jobs import identity, run_job, run_numbered, saved_settings
 from docvecs.sweeps.outcomes import Outcome, short
 
-_NO_CHOICE = re.compile(
-    r"\+*(seed|model\.seed|data|data\.(test_)?path|logger.*|callbacks.*)"
-)  # what nobody picks by score
+# What nobody picks by its score.
+_NO_CHOICE = re.compile(r"\+*(seed|model\.seed|data|data\.(test_)?path|logger.*|callbacks|validate_every)")
 
 
 class Sweep:

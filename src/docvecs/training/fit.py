@@ -2,6 +2,7 @@
 
 import math
 import signal
+import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -85,10 +86,12 @@ def _train(model: GradientModel, loop: Loop) -> None:
         trainer = make_trainer(loop.trainer, loop.root, [StopOnNan(), KeepSignalHandler(), *loop.callbacks], **own)
         try:
             trainer.fit(model, model.batches, Chunks(model.training_set.validation), ckpt_path=loop.checkpoint)
-        except (MisconfigurationException, RuntimeError) as error:
-            if isinstance(error, RuntimeError) and not str(error).startswith("Early stopping conditioned on"):
+        except (MisconfigurationException, RuntimeError, ValueError) as error:
+            if "pytorch_lightning" not in Path(traceback.extract_tb(error.__traceback__)[-1].filename).parts:
                 raise
-            raise DocvecsError(" ".join(str(error).split())) from error
+            raise DocvecsError(" ".join(str(error).split())) from error  # Lightning's own words on a setting
+    if model.steps_done < model.total_steps:
+        log.info(f"The fit was stopped early, after {model.epochs_done:.3g} epochs.")
     for callback in loop.callbacks:
         if isinstance(callback, ModelCheckpoint) and callback.monitor and Path(callback.best_model_path).is_file():
             log.info(f"The model is the one with the best {callback.monitor}: {callback.best_model_path}")

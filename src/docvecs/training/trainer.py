@@ -30,6 +30,7 @@ _OWNED = {
     "plugins": "docvecs chooses the cluster's plugin itself",
     "barebones": "It would turn off the callbacks that save and score a run",
 }
+_CHATTY = "pytorch_lightning.utilities.rank_zero", "pytorch_lightning.accelerators", "lightning_fabric"
 _PRECISIONS = ("32", "32-true", "bf16", "bf16-mixed")
 
 
@@ -51,7 +52,7 @@ def check_trainer(settings: Config) -> None:
         cluster_environment(settings).validate_settings(trainer.num_devices, trainer.num_nodes)
     except DocvecsError:
         raise
-    except (MisconfigurationException, RuntimeError, TypeError, ValueError) as error:
+    except (MisconfigurationException, AttributeError, RuntimeError, TypeError, ValueError) as error:
         cause = str(error).splitlines()[0].rstrip(".!")
         raise DocvecsError(f"The trainer cannot start: {cause}. Correct it, or use trainer=cpu.") from error
 
@@ -85,7 +86,7 @@ def make_trainer(settings: Config, root: Path, callbacks: Sequence[Callback], **
 @contextmanager
 def lightning_contained() -> Iterator[None]:
     """Without Lightning's tips and its advice on data loaders, and with torch's global mode put back afterwards."""
-    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+    loggers = [logging.getLogger(name) for name in _CHATTY]
     levels = [logger.level for logger in loggers]
     mode = torch.are_deterministic_algorithms_enabled(), torch.is_deterministic_algorithms_warn_only_enabled()
     try:
