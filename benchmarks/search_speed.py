@@ -61,7 +61,8 @@ def scifact(root):
     vectors = np.random.default_rng(0).random((len(texts), 384), np.float32)  # any take as long
 
     def hybrid(query):
-        scores = bm25.get_scores(bm25s.tokenize(query, return_ids=False, **options)[0]) + vectors @ minilm.encode(query)
+        scores = np.einsum("ij,j->i", vectors, minilm.encode(query))  # BLAS's threads would slow torch's down
+        scores += bm25.get_scores(bm25s.tokenize(query, return_ids=False, **options)[0])
         return np.argpartition(-scores, 10)[:10]
 
     theirs.append(median(seconds(hybrid, query) for query in queries))
