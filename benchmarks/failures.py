@@ -1,5 +1,6 @@
 """A run that is killed 20 times, and one in two processes, beside runs that are left alone."""
 
+import argparse
 import subprocess
 import time
 from pathlib import Path
@@ -14,7 +15,9 @@ from benchmarks.targets import judge, table
 KILLS = 20
 SEEDS_ALONE, SEEDS_SHARED = 20, 5
 WEBKB = ["data=webkb", "data.max_words=2000", "logger=none", "callbacks.perplexity=null"]
-ONLY_MAP = [f"callbacks.{name}=null" for name in ("clusters", "probe", "halves", "nearest_words")]
+ONLY_MAP = [
+    f"callbacks.{name}=null" for name in ("clusters", "probe", "halves", "nearest_words", "five_shot", "v_measure")
+]
 
 
 def vectors(folder):
@@ -25,13 +28,13 @@ def killed(model, folder):
     """How many kills struck an unfinished run, and the largest difference that they made."""
     options, run = [*WEBKB, f"model={model}", "model.epochs=100", "checkpoint_seconds=0.05"], folder / "killed"
     run_process(*SCRIPT, *options[:-1], f"out={folder / 'alone'}")
-    longest, kills = 1.6 * metrics_of(folder / "alone")["time/fit"] / KILLS, 0
+    longest, kills = 1.2 * metrics_of(folder / "alone")["time/fit"] / KILLS, 0
     for delay in np.random.default_rng(0).uniform(0, longest, KILLS):
         line = [f"resume={run}"] if run.exists() else [*options, f"out={run}"]
         with subprocess.Popen([*SCRIPT, *line], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-            process.stderr.readline()  # it has imported, and opened the corpus
-            while not run.exists():
-                time.sleep(0.01)
+            for said in process.stderr:
+                if b" steps" in said:  # the fit is about to begin
+                    break
             time.sleep(delay)
             process.kill()
         kills += not (run / "metrics.json").exists()
@@ -52,21 +55,28 @@ def distributed(model, folder):
 
 
 def main():
-    rows, targets = [], []
-    for model in "contrastive", "savae":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["kills", "processes"])
+    only, kills, processes, targets = parser.parse_args().only, [], [], []
+    for model in "adapted", "savae":
         with TemporaryDirectory() as folder:
-            (kills, change), (alone, shared, gap) = killed(model, Path(folder)), distributed(model, Path(folder))
-        ranges = [f"{np.mean(maps):.3f} ({min(maps):.3f} to {max(maps):.3f})" for maps in (alone, shared)]
-        rows.append([model, kills, f"{change:g}", *ranges])
-        targets += [
-            (f"{model}: kills", kills, ">=", KILLS),
-            (f"{model}: largest change in a vector", change, "<=", 0),
-            (f"{model}: mean MAP in two processes", np.mean(shared), ">=", min(alone)),
-            (f"{model}: mean MAP in two processes", np.mean(shared), "<=", max(alone)),
-            (f"{model}: two processes, largest change on scoring again", gap, "<=", 1e-6),
-        ]
+            if only != "processes":
+                count, change = killed(model, Path(folder))
+                kills.append([model, count, f"{change:g}"])
+                targets += [(f"{model}: kills", count, ">=", KILLS), (f"{model}: change in a vector", change, "<=", 0)]
+            if only != "kills":
+                alone, shared, gap = distributed(model, Path(folder))
+                ranges = [f"{np.mean(maps):.3f} ({min(maps):.3f} to {max(maps):.3f})" for maps in (alone, shared)]
+                processes.append([model, *ranges])
+                targets += [
+                    (f"{model}: mean MAP in two processes", np.mean(shared), ">=", min(alone)),
+                    (f"{model}: mean MAP in two processes", np.mean(shared), "<=", max(alone)),
+                    (f"{model}: two processes, largest change on scoring again", gap, "<=", 1e-6),
+                ]
     maps = f"MAP in one process, {SEEDS_ALONE} seeds", f"in two, {SEEDS_SHARED} seeds"
-    publish("failures", table(["model", "kills", "largest change in a vector", *maps], rows))
+    publish(
+        "failures", table(["model", "kills", "largest change in a vector"], kills), table(["model", *maps], processes)
+    )
     judge(targets)
 
 

@@ -8,6 +8,7 @@ import zlib
 from email.message import EmailMessage
 
 import docx
+import polars as pl
 import pytest
 from matplotlib.figure import Figure
 from test_files_reading import rows_of, save  # noqa: F401
@@ -139,3 +140,15 @@ def test_a_file_that_links_lead_to_is_read_once_under_its_own_name(save, tmp_pat
     (tmp_path / "in/broken.txt").symlink_to(tmp_path / "gone")
     assert rows_of(tmp_path / "in") == [("far/b.txt", "two", ["far"]), ("new/a.txt", "one", ["new"])]
     assert not open_documents(tmp_path / "in").numbered
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "count"), [("Inbox", "Inbox", 3), ("Work.mbox/mbox", "Work.mbox", 3), ("cur/17", ".", 1)]
+)
+def test_mail_needs_no_suffix(tmp_path, name, given, count):
+    mail = "Subject: Toner\nMIME-Version: 1.0\nContent-Transfer-Encoding: base64\n\nSXQgaXMgZW1wdHk=\n"
+    (tmp_path / "in" / name).parent.mkdir(parents=True)
+    (tmp_path / "in" / name).write_text(f"From - Mon Jan  4 2021\n{mail}\n" * count if count > 1 else mail)
+    assert (
+        pl.concat(open_documents(tmp_path / "in" / given).frames())["text"].to_list() == ["Toner\nIt is empty"] * count
+    )

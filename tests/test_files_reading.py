@@ -372,3 +372,10 @@ def test_huge_input_is_refused_under_a_memory_cap_without_torch(save):
     for message, (_, _, cause) in zip(messages, cases, strict=True):
         assert cause in message
     assert imported == "[]"
+
+
+def test_files_of_two_encodings_that_were_joined_are_refused(tmp_path):
+    line = "Herr Müller hat den Drucker neu gestartet\n"
+    (tmp_path / "joined.csv").write_bytes(b"text\n" + line.encode() * 10 + line.encode("cp1252") * 30)
+    with pytest.raises(DocvecsError, match="not all utf-8"):
+        list(open_documents(tmp_path / "joined.csv").frames())

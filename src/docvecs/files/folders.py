@@ -24,12 +24,17 @@ _READERS = {".eml": mail.text_of, ".mbox": mail.text_of, ".pdf": office.pdf_text
 _READERS |= {".html": office.html_text, ".htm": office.html_text} | dict.fromkeys(TEXT_SUFFIXES, decoded)
 
 
+def format_of(path: Path) -> str:
+    return format_suffix(path.name) or mail.suffix_by_content(path)
+
+
 def open_folder(root: Path, options: Options) -> Table:
     if options.columns:
         raise DocvecsError(f"it is not a table, and has no column {options.columns[0]!r}. Leave that option out.")
     found = sorted(_walk(root), key=lambda name: name.split("/")) if (is_folder := root.is_dir()) else [root.name]
-    suffixes = {name: format_suffix(name.rpartition("/")[2]) for name in found}
-    files = [(name, end, root / name if is_folder else root) for name, end in suffixes.items() if end in _READERS]
+    paths = {name: root / name if is_folder else root for name in found}
+    suffixes = {name: format_of(path) for name, path in paths.items()}
+    files = [(name, end, paths[name]) for name, end in suffixes.items() if end in _READERS]
     if not files:
         known = ", ".join(filter(None, _READERS))
         raise DocvecsError(f"it holds no text files or other documents ({known}). For a table, give the file itself.")

@@ -17,6 +17,16 @@ from docvecs.files.options import Options
 from docvecs.files.streams import chunks, decoded
 
 _HEADER = re.compile(rb"[!-9;-~]+:")
+_BOX = re.compile(rb"From \S.*\n[!-9;-~]+:")
+_MIME = re.compile(rb"(?i)(?:(?:[!-9;-~]+:|[ \t]).*\n)*?mime-version:")
+
+
+def suffix_by_content(path: Path) -> str:
+    """Mail programs keep boxes and single mails in files without one."""
+    with suppress(OSError), path.open("rb") as file:  # reading it will name the failure
+        start = file.read(1 << 15)
+        return ".mbox" if _BOX.match(start) else ".eml" if _MIME.match(start) else ""
+    return ""
 
 
 def box(path: Path, name: str) -> Iterator[tuple[str, bytes]]:

@@ -13,12 +13,12 @@ from docvecs.files.columns import Columns, choose
 from docvecs.files.delimited import open_delimited, table_in_text
 from docvecs.files.excel import open_excel
 from docvecs.files.failures import blamed_on
-from docvecs.files.folders import OFFICE_SUFFIXES, TEXT_SUFFIXES, open_folder
+from docvecs.files.folders import OFFICE_SUFFIXES, TEXT_SUFFIXES, format_of, open_folder
 from docvecs.files.json_records import open_json
 from docvecs.files.names import label_key
 from docvecs.files.options import NONE, Options
 from docvecs.files.parquet import open_parquet
-from docvecs.files.streams import TextFile, format_suffix
+from docvecs.files.streams import TextFile
 from docvecs.files.table import Table, batches, strings
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 from docvecs.terminal.progress import log
@@ -70,7 +70,7 @@ def _open(path: Path, options: Options) -> Table:
     if not path.is_file() and not path.is_dir():
         pipe = "it is a pipe or a device. Save its content to a file first."
         raise DocvecsError(pipe if path.exists() else "there is no such file or folder.")
-    if (suffix := format_suffix(path.name)) in OFFICE_SUFFIXES or path.is_dir():
+    if (suffix := format_of(path)) in OFFICE_SUFFIXES or path.is_dir():
         return open_folder(path, options)
     if suffix in (".parquet", ".pq"):
         return open_parquet(path)

@@ -60,7 +60,10 @@ def _encoding_of(content: bytes, options: Options) -> tuple[str, bool]:
         text = content.decode(errors="replace")
         if "\ufffd" not in text or len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd"):
             return "utf-8", False
-        content = b"".join(line for line in content.splitlines(keepends=True) if not line.isascii())
+        lines = [line for line in content.splitlines(keepends=True) if not line.isascii()]
+        if sum("\ufffd" not in line.decode(errors="replace") for line in lines) > len(lines) / 10 + 1:
+            return "utf-8", False  # too many for chance: two files were joined, and reading stops at the other's
+        content = b"".join(lines)
     era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     found = chardet.detect(content, encoding_era=era, prefer_superset=True, compat_names=False, no_match_encoding=None)
     if not found["encoding"]:
