@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DEMO := runs/$(shell date +%Y-%m-%d_%H-%M-%S)_demo
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 # On Linux, PyPI's torch brings about 3 GB of CUDA. For that build: make GPU=1
@@ -10,7 +11,9 @@ CPU_TORCH := $(if $(GPU),,$(filter Linux,$(shell uname)))
 all: .venv/installed
 
 demo: .venv/installed
-	$(BIN)/python train.py
+	$(BIN)/python train.py out=$(DEMO)
+	$(BIN)/docvecs themes $(DEMO) -o $(DEMO).html
+	@echo "Open $(DEMO).html in a browser."
 
 # One thread for each worker, as threads that wait for a busy core make a test ten times slower.
 test: .venv/installed-dev
