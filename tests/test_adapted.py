@@ -147,6 +147,14 @@ def test_breadth_draws_a_topics_texts_together():
     assert (broad @ broad.T)[same].mean() > (fine @ fine.T)[same].mean() + 0.1
 
 
+def test_the_preview_has_the_cosines_of_the_finest_model(monkeypatch):
+    export, previews = adapted.Adapted.export, []
+    monkeypatch.setattr(adapted.Adapted, "export", lambda model: previews.append(model.preview()) or export(model))
+    finished = DocVectorizer(breadth=0).fit_transform(TICKETS)
+    rough = unit(previews[0].encode(TICKETS))
+    np.testing.assert_allclose(rough @ rough.T, finished @ finished.T, atol=0.02)
+
+
 @pytest.mark.parametrize("texts", [["alone"], ["same words"] * 30, ["one", "two"]])
 @pytest.mark.parametrize(("name", "dim"), [("adapted", 3), ("adapted", 400), ("contrastive", 400)])
 def test_any_corpus_gives_unit_vectors_at_any_size(texts, name, dim):

@@ -11,7 +11,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def test_the_python_page():
     names = {}
     exec("".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)), names)
-    assert names["vectors"].shape == (2, 50)
+    assert names["vectors"].shape == (2, 256)
     assert list(names["pipeline"].predict(["printer paper", "lost password"])) == ["printer", "login"]
 
 

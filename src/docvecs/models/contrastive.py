@@ -4,12 +4,14 @@ That table and an SVD are the parts of the model. docs/contrastive.md gives the 
 """
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from scipy.cluster.vq import kmeans2
 from scipy.sparse import diags_array, eye_array, vstack
 from torch import Tensor
@@ -18,6 +20,8 @@ from torch.nn.functional import normalize
 from docvecs.encoders.linear import linear
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.encoders.table import Table, pool, rows_of
+from docvecs.inference.encoder import Encoder
+from docvecs.inference.model import Model
 from docvecs.inference.products import unit
 from docvecs.inference.spelling import SpellingPooling, stems_of
 from docvecs.models.base import GradientModel
@@ -40,6 +44,7 @@ PHRASE_LR_FACTOR = 0.1  # in large steps, each rare phrase would learn its few d
 MIN_WORKING_DIM = 128  # neighbours are found in these, however short the vectors are to be
 BROAD_DOUBT = 2
 STRANGERS = 512
+PREVIEW_DOCUMENTS = 1_000
 
 
 class Candidate(NamedTuple):
@@ -49,6 +54,18 @@ class Candidate(NamedTuple):
     used: Part
     prior: float
     trust: float = 1
+
+
+@dataclass(eq=False, kw_only=True)
+class SideBySide(Encoder):
+    """The parts before they are made one table, for a quick look during the fit."""
+
+    parts: list[Part]
+    bags: Callable[[Documents], Sparse]
+
+    def forward(self, documents: Documents) -> np.ndarray:
+        bags = self.bags(documents)
+        return torch.cat([part(bags) for part in self.parts], 1).numpy()
 
 
 @dataclass(eq=False, kw_only=True)
@@ -178,11 +195,11 @@ class Contrastive(GradientModel):
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         return {"loss": self.info_nce(self.views(self.documents.take(self.taught[rows]).tokens))}
 
-    def joined(self) -> Part:
-        """The parts side by side, each with its share."""
+    def weighted_parts(self, sample: Sparse) -> list[Part]:
+        """Each scaled to its share."""
         importance = self.encoder.form.weights["importance"]
         term = Term(self.own_rows(importance)[:, : len(importance)], self.encoder.table.weight.detach().cpu())
-        learnt = Part.of(term, self.sample).standardised()
+        learnt = Part.of(term, sample).standardised()
         parts = self.fixed | {"topics": Candidate(learnt, learnt, prior=0.5)}
         first, second = self.halves
         found = matching_weights([(part.judged(first), part.judged(second)) for part in parts.values()])
@@ -190,8 +207,16 @@ class Contrastive(GradientModel):
         shares = dict(zip(parts, (weights / weights.sum()).tolist(), strict=True))
         if self.steps_done == self.total_steps:
             log.info(f"{self.name}: shares of " + ", ".join(f"{name} {share:.0%}" for name, share in shares.items()))
-        joined = reduce(Part.beside, (parts[name].used * share**0.5 for name, share in shares.items()))
-        return joined.principal(self.working_dim, self.strangers)
+        return [parts[name].used * share**0.5 for name, share in shares.items()]
+
+    def joined(self) -> Part:
+        return reduce(Part.beside, self.weighted_parts(self.sample)).principal(self.working_dim, self.strangers)
+
+    @torch.no_grad()
+    def preview(self) -> Model:
+        parts = self.weighted_parts(self.sample[:: len(self.sampled) // PREVIEW_DOCUMENTS + 1])
+        encoder = SideBySide(n_words=self.n_words, dim=sum(part.dim for part in parts), parts=parts, bags=self.bags)
+        return Model(self.name, self.training_set.vocabulary, encoder)
 
     def broadened(self, part: Part, breadth: float) -> Part:
         """With the broad topics that its documents' neighbours share."""
