@@ -52,6 +52,7 @@ def ours(texts, labels):
 
 def bertopic(texts, labels):
     """Its defaults, timed without its imports; and the score once its outliers are assigned, which is higher."""
+    import sentence_transformers  # noqa: F401
     from bertopic import BERTopic
 
     model, started = BERTopic(), time.perf_counter()

@@ -13,7 +13,6 @@ from docvecs.report.paired import Difference, paired_difference
 from docvecs.report.runs import Run, corpus_name
 from docvecs.report.summary import SCORES
 
-QUERY_SCORES = ["ndcg_at_10", "recall_at_100"]
 DEFAULT_CRITERIA = ["map", "accuracy", "ndcg_at_10", "halves"]
 FIT_TIME = "time/fit"
 LEARNT_FROM = (
@@ -206,8 +205,7 @@ def difference(entry: Entry, leader: Entry, key: str) -> Difference | None:
 
 
 def _notes(runs: list[Run], criterion: str | None) -> list[str]:
-    scores_documents = criterion and criterion.removeprefix("val/") not in QUERY_SCORES  # queries are never learnt
-    return [LEARNT_FROM] * bool(scores_documents and not runs[0].data["hold_out"]) + [
+    return [LEARNT_FROM] * bool(criterion and not runs[0].data["hold_out"]) + [
         f"These runs differ in {key} ({', '.join(values)}), so some "
         f"{'times' if key == 'threads' else 'scores'} are not like for like."
         for key in differing([run.conditions for run in runs])

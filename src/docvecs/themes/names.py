@@ -102,7 +102,7 @@ def _same_stem(first: str, second: str) -> bool:
     if first[0] != second[0] or len(first) < 2:
         return False
     shared = sum(first[:length] == second[:length] for length in range(1, min(len(first), len(second)) + 1))
-    return first == second or shared >= max(3, 0.7 * max(len(first), len(second)))
+    return first == second or shared >= max(3, len(first) - 3, len(second) - 3, 0.55 * max(len(first), len(second)))
 
 
 def _alike(name: list[list[str]], other: list[list[str]]) -> bool:
