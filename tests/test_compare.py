@@ -110,6 +110,18 @@ def test_runs_that_were_scored_differently_are_marked(add_run, capsys):
     assert "differ in callbacks.probe.max_documents (100, 500)" in capsys.readouterr().out
 
 
+def test_a_callback_that_may_change_the_fit_is_a_setting(add_run):
+    added = [None, {"_target_": "mine.Averaging"}, {"_target_": "mine.Accumulating", "scheduling": {1: 2}}]
+    for score, callback in zip([0.7, 0.6, 0.5], added, strict=True):
+        run = add_run("savae", score)
+        run.write("config.yaml", run.read("config.yaml") | {"callbacks": {"x": callback}})
+    assert compared("--all")["settings"].to_list() == [
+        "callbacks.x=null callbacks.x.scheduling.1=null",
+        "callbacks.x=Averaging callbacks.x.scheduling.1=null",
+        "callbacks.x=Accumulating callbacks.x.scheduling.1=2",
+    ]
+
+
 def test_the_papers_figure_is_that_of_the_picked_settings(add_run):
     add_run("mldv", 0.5, dim=50, skipgram={"dim": 50}, more={"test/accuracy": 0.9})
     add_run("mldv", 0.6, dim=200, skipgram={"dim": 200}, more={"test/accuracy": 0.9})

@@ -53,7 +53,7 @@ def test_runs_and_outputs_in_a_folder_are_not_input(command):
     before = open_documents(folder).paths
     command(f"{TRAIN} data.path=in out=in/run")
     Path("in/run/events.log").write_text("a dashboard's own words")
-    for line in ("words in/run -o in/w.txt", "compare in/run -o in/c.html"):
+    for line in ("words in/run -o in/w.txt", "compare in/run -o in/c.html -o in/c.md", "themes in/run -o in/t.html"):
         command(line)
     assert open_documents(folder).paths == before
 

@@ -34,7 +34,7 @@ class Run:
     corpus: str  # the fingerprint of its texts, preprocessing and splits
     data: dict[str, Any]
     model: str
-    settings: dict[str, Any]  # the model's and the trainer's, without seeds
+    settings: dict[str, Any]  # all that shapes the fit, without seeds
     conditions: dict[str, Any]  # what changes a score or a time, but not the model
     seed: int
     release: str | None
@@ -97,13 +97,14 @@ def _read(path: Path) -> Run:
         if "run" in config:
             raise DocvecsError(f"{path} is an evaluation, not a training run.")
         record, data = folder.read("run.json"), config["data"]
+        scoring, fitting = _callbacks(config)
         return Run(
             folder,
             corpus=str(fingerprint_of(folder) or record["corpus"]),
             data=_chosen(flatten(data)) | {"name": str(data["name"]), "hold_out": bool(data.get("hold_out"))},
             model=str(config["model"]["name"]),
-            settings=_chosen(flatten(config["model"]) | flatten(config["trainer"], "trainer.")),
-            conditions=_chosen(flatten(config["callbacks"] or {}, "callbacks.")) | {"threads": record.get("threads")},
+            settings=_chosen(flatten(config["model"]) | flatten(config["trainer"], "trainer.") | fitting),
+            conditions=_chosen(scoring) | {"threads": record.get("threads")},
             seed=int(config["model"]["seed"]),
             release=record.get("docvecs"),
             outside_knowledge=tuple(map(str, record.get("outside_knowledge", []))),
@@ -115,6 +116,20 @@ def _read(path: Path) -> Run:
         raise
     except (*UNREADABLE, KeyError, TypeError, ValueError, AttributeError) as error:
         raise DocvecsError(f"{path} is damaged ({type(error).__name__}: {error}).") from error
+
+
+def _callbacks(config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings of docvecs's own, which only score, and of the others, which may change the fit."""
+    scoring: dict[str, Any] = {}
+    fitting: dict[str, Any] = {}
+    for name, node in (config["callbacks"] or {}).items():
+        key, target = f"callbacks.{name}", (node or {}).get("_target_")
+        if not target or target.startswith("docvecs.callbacks."):
+            scoring |= flatten({key: node})
+        else:  # one that follows a score also depends on how often that is taken
+            fitting |= {key: target.rpartition(".")[2], "validate_every": config.get("validate_every")}
+            fitting |= flatten({key: node})
+    return scoring, fitting
 
 
 def _chosen(settings: dict[str, Any]) -> dict[str, Any]:

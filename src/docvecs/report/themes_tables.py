@@ -24,11 +24,11 @@ def terminal(themes: Themes, both_levels: bool) -> str:
     lines = [
         table(["theme", "documents", "share", "name"], rows, right=(1, 2)),
         "",
-        f"{total:,} documents in {len(themes.broad.themes)} broad and {len(themes.fine.themes)} fine themes."
+        f"Documents: {total:,}. Themes: {len(themes.broad.themes)} broad and {len(themes.fine.themes)} fine."
         + ("" if both_levels else f" These are the {themes.level} ones, and --all shows both."),
     ]
     if left_out := int((themes.labels < 0).sum()):
-        lines.append(f"{left_out:,} have no known word, and so no theme.")
+        lines.append(f"Without a known word, and so without a theme: {left_out:,}.")
     return "\n".join(lines)
 
 

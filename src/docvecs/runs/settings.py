@@ -8,5 +8,5 @@ Config = dict[str, Any]
 def flatten(config: Config, prefix: str = "") -> Config:
     flat = {}
     for key, value in config.items():
-        flat.update(flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value})
+        flat.update(flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value})
     return flat

@@ -24,6 +24,6 @@ ENGLISH = """
 
 @cache
 def function_words() -> list[frozenset[str]]:
-    """As the default tokenizer reads them."""
+    """As the default tokenizer reads them. English comes first, and is in every list, since all languages quote it."""
     others = (" ".join(stopwordsiso.stopwords(code)) for code in sorted(stopwordsiso.langs() - {"en"}))
-    return [frozenset(Tokenizer().words(text)) for text in (ENGLISH, *others)]
+    return [frozenset(Tokenizer().words(f"{ENGLISH} {text}")) for text in ("", *others)]

@@ -37,7 +37,9 @@ class Namer:
         for theme, size in enumerate(sizes):
             inside = counts[[theme]].toarray()[0]
             # The function words are those of the theme's own language, since a corpus may have several.
-            is_empty = self._listed[(self._listed @ (inside * ~self._is_slight)).argmax()] | self._is_slight
+            covered = self._listed @ (inside * ~self._is_slight)
+            language = covered.argmax() if covered.max() > 2 * covered[0] else 0  # any list matches a little English
+            is_empty = self._listed[language] | self._is_slight
             share, elsewhere = inside / size, (self._in_all - inside + 1) / (len(labels) - size + 2)
             scores = share * np.log1p(share / elsewhere) * (share > elsewhere * (size < len(labels)))
             scores *= np.where(is_empty, 1e-6, np.where(inside > 1, 1, 1e-3))  # last resorts
