@@ -215,6 +215,21 @@ def test_files_without_ids_never_replace_each_other_and_a_private_one_closes_the
     assert not any(Path(name).stat().st_mode & 0o077 for name in ("t.index", "t.index/index.sqlite", "found.csv"))
 
 
+def test_no_output_replaces_a_file_that_an_index_or_its_run_read(command, run):
+    shutil.copy(run.parent / "train.parquet", "moved.parquet")
+    Path("added.csv").write_text("id,text\nT1,common1 printer\n")
+    assert command("index", "added.csv", "-o", "t.index")[0] == command("index", "t.index", "-o", "next.index")[0] == 0
+    docvecs.Index.create("python.index", docvecs.load(run)).add(["common1"])
+    docvecs.Index.open("t.index").rebuild("rebuilt.index", small_model())
+    Path("added.csv").write_text("edited since")
+    outputs = [run.parent / "train.parquet", "moved.parquet", "added.csv"]
+    for index, protected in {"t": outputs, "next": outputs, "rebuilt": outputs, "python": outputs[:2]}.items():
+        for output in protected:
+            assert "destroy an input" in command("search", "common1", "-o", output, on=f"{index}.index")[2]
+    assert "destroy an input" in command("encode", "new.csv", "-o", "added.csv", on="t.index/model")[2]
+    assert command("search", "common1", "-o", "new.csv", on="t.index")[0] == 0
+
+
 def test_an_index_is_built_again_for_another_model(command):
     docvecs.Index.create("old.index", small_model()).add(TEXTS[:9])
     assert "made with another model" in command("index", "new.csv", "-o", "old.index")[2]
