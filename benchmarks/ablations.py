@@ -8,15 +8,15 @@ from benchmarks.runs import publish, remembered
 from benchmarks.targets import table
 from docvecs.metrics.reciprocal_rank import ReciprocalRank
 
-CORPORA = ["20ng", "webkb"]
+CORPORA = ["20ng", "r8", "webkb"]
 CHANGES = [
     {},
-    {"model": "contrastive"},
     {"breadth": 0},
     {"breadth": 3},
     {"prototypes": 0},
-    {"dim": 50},
     {"lr": 0.02, "temperature": 0.6},
+    {"model": "contrastive"},
+    {"model": "contrastive", "lr": 0.02, "temperature": 0.6},
 ]
 
 
