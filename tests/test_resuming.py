@@ -31,7 +31,7 @@ def kill_after_a_checkpoint(line, delay=0.0):
     assert not Path("run/model").exists()
 
 
-@pytest.mark.parametrize("model", ["contrastive", "savae"])
+@pytest.mark.parametrize("model", ["adapted", "savae"])
 def test_a_run_killed_at_random_moments_ends_as_one_left_alone(command, model):
     first, second = np.random.default_rng(0).uniform(0, 0.2, 2)
     kill_after_a_checkpoint(f"train {LONG} model={model} checkpoint_seconds=0 out=run", first)
