@@ -62,4 +62,4 @@ def rcv1_folder(n_documents):
                         archive.writestr(f"{number}newsML.xml", ARTICLE.format(number, *text.split(" ", 1)))
                         topics.writelines(f"{label} {number} 1\n" for label in labels)
 
-    return cached(cache_root() / f"synthetic-{n_documents}", write)
+    return cached(f"synthetic-{n_documents}", [cache_root()], write)
