@@ -12,6 +12,7 @@ from statistics import fmean
 
 import numpy as np
 
+from benchmarks.ablations import GENTLE
 from benchmarks.corpora import load_task
 from benchmarks.peers import Ours, TfIdf, measure
 from benchmarks.pretrained import pretrained_vectors
@@ -70,6 +71,13 @@ def beside_peers(corpora, with_peers=True):
     return tables, targets
 
 
+def gentle(corpora):
+    tasks = [load_task(name, UNCAPPED) for name in ("r8", "webkb", "reuters", "demo") if name in corpora]
+    found = {task.corpus.name: [measure(Ours(task.corpus, model=m, **GENTLE), task) for m in OURS] for task in tasks}
+    rows = [[name, *map("{map:.3f} / {precision_at_10:.3f}".format_map, each)] for name, each in found.items()]
+    return [table(["the gentle fit, MAP / P@10", *OURS], rows)], []
+
+
 def beside_table_2(corpora):
     rows, targets, leads = [], [], []
     for column, (corpus, dim) in enumerate(MLDV_COLUMNS):
@@ -95,11 +103,11 @@ def headlines(corpora):
 
 
 def main():
-    known = {"headlines": headlines, "table_2": beside_table_2, "peers": beside_peers}
+    known = {"headlines": headlines, "table_2": beside_table_2, "peers": beside_peers, "gentle": gentle}
     known["ours"] = partial(beside_peers, with_peers=False)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", default=CORPORA)
-    parser.add_argument("--parts", nargs="+", choices=known, default=list(known)[:3])
+    parser.add_argument("--parts", nargs="+", choices=known, default=list(known)[:4])
     options = parser.parse_args()
     parts = [known[name](options.corpora) for name in options.parts]
     publish("default_model", *(each for tables, _ in parts for each in tables))
