@@ -99,7 +99,7 @@ def test_a_model_that_brings_code_is_refused(command, tiny):
 
 def test_without_the_extra_the_message_names_it(command, monkeypatch):
     monkeypatch.setattr(sentence_model, "find_spec", lambda name: None)
-    assert "docvecs[pretrained]" in command(f"{PRETRAINED} {DATA}", status=2).err
+    assert "pip install 'sentence-transformers" in command(f"{PRETRAINED} {DATA}", status=2).err
 
 
 def test_a_text_is_cut_between_words_where_it_has_spaces():

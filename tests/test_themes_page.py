@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 
 from docvecs.cli.themes import main
 from docvecs.report import themes_page
-from docvecs.runs.documents import SavedDocuments
+from docvecs.runs.stored_vectors import SavedDocuments
 from docvecs.themes.finding import themes_of
 
 # ruff: noqa: F811

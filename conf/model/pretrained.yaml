@@ -1,4 +1,4 @@
-# A sentence-transformers model, scored as it is. It needs: pip install 'docvecs[pretrained]'
+# A sentence-transformers model, scored as it is. It needs: pip install '.[pretrained]'
 defaults: [_shared, _self_]
 _target_: docvecs.models.pretrained.Pretrained
 name: pretrained

@@ -29,7 +29,7 @@ def show(results: list[dict[str, Any]], columns: list[str], as_json: bool) -> No
     """Print all of each result as JSON, or these columns as a table."""
     if as_json:
         return print(json.dumps(results, indent=2))
-    from docvecs.terminal.tables import table
+    from docvecs.terminal.tabulation import table
 
     print(table(columns, ([_cell(result[name]) for name in columns] for result in results)))
 

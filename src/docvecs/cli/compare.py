@@ -6,11 +6,11 @@ from pathlib import Path
 from docvecs.disk.outputs import check_output, output_draft
 from docvecs.errors import DocvecsError
 from docvecs.report.comparison_page import comparison_page
+from docvecs.report.exports import EXPORTS, export, terminal
 from docvecs.report.leaderboard import DEFAULT_CRITERIA, leaderboards
 from docvecs.report.runs import read_runs
 from docvecs.report.summary import SCORES
-from docvecs.report.tables import EXPORTS, export, terminal
-from docvecs.runs.inputs import guarded
+from docvecs.runs.guard import guarded
 from docvecs.strings import printable
 from docvecs.terminal.progress import log
 

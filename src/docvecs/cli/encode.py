@@ -1,7 +1,7 @@
 """`docvecs encode`."""
 
 from docvecs.cli.arguments import parser_for
-from docvecs.cli.documents import add_file_options, encoded, open_file
+from docvecs.cli.file_options import add_file_options, encoded, open_file
 from docvecs.disk.paths import typed_path
 
 
@@ -19,7 +19,7 @@ def main(arguments: list[str]) -> None:
     from docvecs.disk.outputs import check_output
     from docvecs.files.writing import WRITERS, write_vectors, written_paths
     from docvecs.inference.model import load
-    from docvecs.runs.inputs import guarded
+    from docvecs.runs.guard import guarded
     from docvecs.terminal.progress import log
 
     check_output(options.output, WRITERS)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from docvecs.cli.arguments import parser_for
-from docvecs.cli.documents import INDEX_COLUMNS, add_file_options, columns_of, open_file, refuse_file_options
+from docvecs.cli.file_options import INDEX_COLUMNS, add_file_options, columns_of, open_file, refuse_file_options
 from docvecs.disk.atomic import atomic
 from docvecs.disk.digests import file_digest
 from docvecs.disk.paths import typed_path
@@ -55,7 +55,7 @@ def main(arguments: list[str]) -> None:
 
     from docvecs.disk.privacy import as_private_as
     from docvecs.index.index import is_index
-    from docvecs.runs.inputs import inputs_of
+    from docvecs.runs.guard import inputs_of
 
     if not options.output and not is_index(options.run):
         raise DocvecsError(f"{options.run} is not an index. Name the index's folder with -o, as in -o tickets.index.")

@@ -28,7 +28,7 @@ def write_hits(path: Path, hits: Hits) -> None:
     import polars as pl
 
     from docvecs.disk.outputs import output_draft
-    from docvecs.report.tables import disarmed
+    from docvecs.report.exports import disarmed
 
     suffix = path.suffix.lower()
     with output_draft(path) as draft, draft.open("wb") as file:

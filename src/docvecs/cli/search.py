@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docvecs.cli.arguments import add_listing_options, nothing_found, parser_for, positive
-from docvecs.cli.documents import add_file_options, open_file, refuse_file_options
+from docvecs.cli.file_options import add_file_options, open_file, refuse_file_options
 from docvecs.cli.results import SUFFIXES, show_hits, trec_lines, write_hits
 from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
@@ -81,7 +81,7 @@ def main(arguments: list[str]) -> None:
         queries, query_files = _queries(options, documents)
         if options.output:
             from docvecs.disk.outputs import check_output
-            from docvecs.runs.inputs import guarded
+            from docvecs.runs.guard import guarded
 
             check_output(options.output, SUFFIXES)
             stack.enter_context(guarded([options.output], [options.run], inputs + query_files))

@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from docvecs.cli.arguments import nothing_found, parser_for, positive
-from docvecs.cli.documents import add_file_options, encoded, open_file, refuse_file_options
+from docvecs.cli.file_options import add_file_options, encoded, open_file, refuse_file_options
 from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
 
@@ -27,9 +27,9 @@ def main(arguments: list[str]) -> None:
     from docvecs.inference.model import load
     from docvecs.report.themes_page import themes_page
     from docvecs.report.themes_tables import terminal, write_table
-    from docvecs.runs.documents import SavedDocuments
     from docvecs.runs.folder import RunFolder
-    from docvecs.runs.inputs import guarded
+    from docvecs.runs.guard import guarded
+    from docvecs.runs.stored_vectors import SavedDocuments
     from docvecs.strings import printable
     from docvecs.terminal.progress import log
     from docvecs.themes.finding import themes_of

@@ -59,7 +59,7 @@ def _load(options: argparse.Namespace) -> tuple["Model", "np.ndarray"]:
 def _export(options: argparse.Namespace) -> None:
     from docvecs.disk.outputs import check_output
     from docvecs.files import word2vec
-    from docvecs.runs.inputs import guarded
+    from docvecs.runs.guard import guarded
     from docvecs.terminal.progress import log
 
     check_output(options.output, word2vec.SUFFIXES)

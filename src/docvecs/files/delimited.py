@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 
 from docvecs.errors import DocvecsError
+from docvecs.files.frames import Table
 from docvecs.files.layout import Layout, Row
 from docvecs.files.names import choice, recognised
 from docvecs.files.options import NONE, QUOTES, SEPARATORS
 from docvecs.files.streams import TextFile, chunks, format_suffix
-from docvecs.files.table import Table
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 from docvecs.threads import map_ahead
 

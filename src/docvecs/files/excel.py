@@ -11,11 +11,11 @@ import polars as pl
 
 from docvecs.errors import DocvecsError
 from docvecs.files import limits
+from docvecs.files.frames import Table
 from docvecs.files.layout import Layout
 from docvecs.files.names import choice, listed, matching, recognised
 from docvecs.files.options import Options
 from docvecs.files.streams import whole_file
-from docvecs.files.table import Table
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 
 _FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]+)(\d+)["'][^<>]*+(?<!/)>""")

@@ -10,11 +10,11 @@ import polars as pl
 from docvecs.errors import DocvecsError
 from docvecs.files import mail, office
 from docvecs.files.failures import FAILURES, cause_of
+from docvecs.files.frames import Table, batches, strings
 from docvecs.files.names import listed
 from docvecs.files.options import NONE, Options
 from docvecs.files.own_files import is_own_file, is_own_folder
 from docvecs.files.streams import decoded, format_suffix, whole_file
-from docvecs.files.table import Table, batches, strings
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, printable, too_long
 from docvecs.terminal.progress import log, track
 

@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from docvecs.errors import DocvecsError
+from docvecs.files.frames import SAMPLE_ROWS, Table, batches, strings
 from docvecs.files.names import listed, matching
 from docvecs.files.streams import TextFile, decoded, format_suffix, whole_file
-from docvecs.files.table import SAMPLE_ROWS, Table, batches, strings
 
 Batch = list[dict[str, Any]]
 Keys = tuple[str, ...]  # the way to a value through nested objects

@@ -9,9 +9,9 @@ from pathlib import Path
 import polars as pl
 
 from docvecs.errors import DocvecsError
+from docvecs.files.frames import SAMPLE_ROWS, batches, strings
 from docvecs.files.names import listed, recognised
 from docvecs.files.options import NONE, Options
-from docvecs.files.table import SAMPLE_ROWS, batches, strings
 from docvecs.terminal.progress import log
 
 Row = Sequence[str]

@@ -6,9 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from docvecs.errors import DocvecsError
+from docvecs.files.frames import SAMPLE_ROWS, Table
 from docvecs.files.limits import FRAME_BYTES, FRAME_ROWS
 from docvecs.files.streams import is_gzipped, whole_file
-from docvecs.files.table import SAMPLE_ROWS, Table
 
 
 def open_parquet(path: Path) -> Table:

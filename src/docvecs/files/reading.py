@@ -14,12 +14,12 @@ from docvecs.files.delimited import open_delimited, table_in_text
 from docvecs.files.excel import open_excel
 from docvecs.files.failures import blamed_on
 from docvecs.files.folders import OFFICE_SUFFIXES, TEXT_SUFFIXES, format_of, open_folder
+from docvecs.files.frames import Table, batches, strings
 from docvecs.files.json_records import open_json
 from docvecs.files.names import label_key
 from docvecs.files.options import NONE, Options
 from docvecs.files.parquet import open_parquet
 from docvecs.files.streams import TextFile
-from docvecs.files.table import Table, batches, strings
 from docvecs.strings import MAX_DOCUMENT_CHARACTERS, too_long
 from docvecs.terminal.progress import log
 

@@ -24,7 +24,9 @@ class SentenceModel:
 
     def __post_init__(self) -> None:
         if not find_spec("sentence_transformers"):
-            raise DocvecsError(f"{self.source} needs sentence-transformers. Run: pip install 'docvecs[pretrained]'")
+            raise DocvecsError(
+                f"{self.source} needs sentence-transformers. Run: pip install 'sentence-transformers>=6'"
+            )
 
     @property
     def files(self) -> list[Path]:

@@ -6,11 +6,11 @@ import polars as pl
 from plotly.offline import get_plotlyjs
 
 from docvecs.report.document_map import document_maps, map_size
+from docvecs.report.exports import EXPORTS
 from docvecs.report.leaderboard import Board, Entry, differing, lower_is_better, setting_text, settings_text
 from docvecs.report.page import page
 from docvecs.report.runs import Run
 from docvecs.report.summary import SCORES
-from docvecs.report.tables import EXPORTS
 from docvecs.report.wording import caption, difference_parts, entry_name, metric_title, model_name, score_parts, verdict
 
 SCRIPTS = ["compare_plotting.js", "compare_tables.js", "compare_charts.js", "compare_maps.js"]

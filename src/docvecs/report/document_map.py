@@ -8,7 +8,7 @@ import polars as pl
 from docvecs.errors import DocvecsError
 from docvecs.report.leaderboard import Board
 from docvecs.report.projection import on_grid, tsne
-from docvecs.runs.documents import SavedDocuments
+from docvecs.runs.stored_vectors import SavedDocuments
 
 MAX_DOCUMENTS, MIN_DOCUMENTS = 1_000, 200
 POINTS = 5_000  # in all of a page's maps: t-SNE's time grows with them

@@ -1,6 +1,6 @@
 """The short table that ends a run."""
 
-from docvecs.terminal.tables import table
+from docvecs.terminal.tabulation import table
 
 SCORES = {
     "map": "MAP",

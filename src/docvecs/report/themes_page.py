@@ -9,8 +9,8 @@ from docvecs.report.document_map import excerpt
 from docvecs.report.page import page
 from docvecs.report.projection import NEIGHBOURS, on_grid, tsne
 from docvecs.report.runs import corpus_name
-from docvecs.runs.documents import SavedDocuments
 from docvecs.runs.folder import RunFolder
+from docvecs.runs.stored_vectors import SavedDocuments
 from docvecs.terminal.progress import log
 from docvecs.themes.centres import directions
 from docvecs.themes.finding import Level, Themes, sample_of

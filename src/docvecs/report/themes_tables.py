@@ -4,8 +4,8 @@ from pathlib import Path
 
 import polars as pl
 
-from docvecs.report.tables import disarmed
-from docvecs.terminal.tables import table
+from docvecs.report.exports import disarmed
+from docvecs.terminal.tabulation import table
 from docvecs.themes.finding import Level, Theme, Themes
 
 

@@ -6,7 +6,7 @@ import traceback
 from pathlib import Path
 
 from docvecs.config.composing import build, group_defaults
-from docvecs.config.saved import outside_classes, saved_config
+from docvecs.config.migration import outside_classes, saved_config
 from docvecs.errors import DocvecsError
 from docvecs.runs.folder import RunFolder
 from docvecs.runs.settings import Config

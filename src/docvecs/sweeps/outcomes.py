@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from docvecs.errors import DocvecsError
 from docvecs.report.summary import number
 from docvecs.runs.folder import RunFolder
-from docvecs.terminal.tables import table
+from docvecs.terminal.tabulation import table
 
 
 @dataclass

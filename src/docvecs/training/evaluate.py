@@ -6,7 +6,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from docvecs.config.composing import build, group_defaults
-from docvecs.config.saved import outside_classes, saved_config
+from docvecs.config.migration import outside_classes, saved_config
 from docvecs.data.corpus import Corpus
 from docvecs.data.saved import SavedDocuments
 from docvecs.disk.privacy import as_private_as

@@ -23,7 +23,7 @@ from docvecs.callbacks.validation import Validation
 from docvecs.config.composing import build
 from docvecs.config.devices import is_distributed
 from docvecs.config.hydra_adapter import env_override
-from docvecs.config.saved import config_to_resume, outside_classes
+from docvecs.config.migration import config_to_resume, outside_classes
 from docvecs.data.corpus import Corpus
 from docvecs.disk.atomic import atomic
 from docvecs.disk.digests import file_digest

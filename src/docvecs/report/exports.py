@@ -10,7 +10,7 @@ from docvecs.report.leaderboard import FIT_TIME, Board, Entry, settings_text
 from docvecs.report.summary import SCORES
 from docvecs.report.wording import caption, difference_parts, entry_name, metric_title, model_name, score_parts, verdict
 from docvecs.strings import printable
-from docvecs.terminal.tables import table
+from docvecs.terminal.tabulation import table
 
 MARKDOWN_MARK = "<!-- docvecs compare -->"  # so that the table is not read as a document of the folder that it is in
 _TEXT_COLUMNS = ("model", "settings")
