@@ -20,11 +20,11 @@ COLUMNS = {f"{step}, s": (f"time/{step}", ".1f") for step in ("prepare", "fit", 
 }
 
 
-def measure(n_documents):
+def measure(n_documents, names=RUNS):
     with TemporaryDirectory() as folder:
         places = {"DOCVECS_DATA": str(rcv1_folder(n_documents)), "DOCVECS_CACHE": folder}
         corpus = ["data=rcv1", "data.name=synthetic", f"data.test_size={10_000 * n_documents // RCV1_DOCUMENTS}"]
-        for number, (name, options) in enumerate(RUNS.items()):
+        for number, (name, options) in enumerate((name, RUNS[name]) for name in names):
             seconds, peak = run_process(*SCRIPT, *corpus, *options, f"out={folder}/{number}", **places)
             figures = metrics_of(f"{folder}/{number}") | {"seconds": seconds, "peak": peak}
             if (history := RunFolder.open(f"{folder}/{number}").read_table("history")) is not None:
@@ -36,8 +36,9 @@ def measure(n_documents):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--documents", type=int, default=RCV1_DOCUMENTS)
-    size = parser.parse_args().documents
-    small, large = dict(measure(size // 10)), dict(measure(size))
+    parser.add_argument("--default-only", action="store_true", help="the default model alone, at the full size")
+    size, alone = (options := parser.parse_args()).documents, options.default_only
+    small, large = ({}, dict(measure(size, ["default"]))) if alone else (dict(measure(size // 10)), dict(measure(size)))
     rows = [
         [f"{n:,}", name, *(f"{each[key]:{form}}" if key in each else "" for key, form in COLUMNS.values())]
         for n, measured in [(size // 10, small), (size, large)]
@@ -45,13 +46,19 @@ def main():
     ]
     publish("scale", table(["synthetic documents", "model", *COLUMNS], rows))
     default, savae, lsi = RUNS
+    limits = [
+        ("default: minutes", large[default]["seconds"] / 60, "<=", 10),
+        ("default: peak GB", large[default]["peak"], "<=", 3),
+    ]
+    if alone:
+        judge(limits)
     growth = [(default, "prepare"), (default, "epoch"), (default, "encode"), (savae, "epoch"), (savae, "encode")]
     judge(
         [
-            ("default: minutes", large[default]["seconds"] / 60, "<=", 15),
+            *limits,
             ("default: MAP against LSA's", large[default]["test/map"], ">=", large[lsi]["test/map"]),
             ("savae: minutes an epoch", large[savae]["time/epoch"] / 60, "<=", 5),
-            *((f"{name}: peak GB", large[name]["peak"], "<=", 3) for name in (default, savae)),
+            ("savae: peak GB", large[savae]["peak"], "<=", 3),
             *((f"{n}: growth of {s}", large[n][f"time/{s}"] / small[n][f"time/{s}"], "<=", 11) for n, s in growth),
         ]
     )

@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 
 from docvecs.cli.themes import main
 from docvecs.report import themes_page
-from docvecs.runs.stored_vectors import SavedDocuments
+from docvecs.runs.document_parts import DocumentParts
 from docvecs.themes.finding import themes_of
 
 # ruff: noqa: F811
@@ -50,7 +50,7 @@ def test_by_mouse_from_a_theme_to_a_document_and_its_neighbours(page, run):
     page.mouse.click(*on_map(page, row, "map"))
     row = page.evaluate("state.document")  # or one that lies on top of it
     assert page.inner_text("#reader .text") == f"{TEXTS[row]} {MARKUP}"
-    units = normalize(SavedDocuments(run).vectors())
+    units = normalize(DocumentParts(run).vectors())
     units = normalize(units - units.mean(0))
     page.locator("#reader .document").first.click()
     assert page.inner_text("#reader .text").startswith(TEXTS[np.argsort(-units @ units[row])[1]])
@@ -108,7 +108,7 @@ def test_by_touch_on_a_phone(browser, run):
 
 def test_names_stay_text_and_a_sample_is_called_one(browser, run, tmp_path, monkeypatch):
     monkeypatch.setattr(themes_page, "POINTS", 100)
-    vectors = SavedDocuments(run).vectors()
+    vectors = DocumentParts(run).vectors()
     themes = themes_of(vectors, lambda rows: [TEXTS[row] for row in rows])
     for level in themes.broad, themes.fine:
         level.themes[0] = level.themes[0]._replace(name=MARKUP, words=[MARKUP])

@@ -27,9 +27,9 @@ def main(arguments: list[str]) -> None:
     from docvecs.inference.model import load
     from docvecs.report.themes_page import themes_page
     from docvecs.report.themes_tables import terminal, write_table
+    from docvecs.runs.document_parts import DocumentParts
     from docvecs.runs.folder import RunFolder
     from docvecs.runs.guard import guarded
-    from docvecs.runs.stored_vectors import SavedDocuments
     from docvecs.strings import printable
     from docvecs.terminal.progress import log
     from docvecs.themes.finding import themes_of
@@ -45,7 +45,7 @@ def main(arguments: list[str]) -> None:
     model, file = (load(run.path), open_file(options.assign, options)) if options.assign else (None, None)
 
     with guarded(options.output, [run.path], file.paths if file else []):
-        documents = SavedDocuments(run)
+        documents = DocumentParts(run)
         vectors, opening = documents.vectors(), pl.col("text").fill_null("").str.head(CHARACTERS)
         themes = themes_of(vectors, lambda rows: documents.select(opening, rows=rows)["text"].to_list(), options.k)
         if not themes.themes:

@@ -8,7 +8,7 @@ import polars as pl
 from docvecs.errors import DocvecsError
 from docvecs.report.leaderboard import Board
 from docvecs.report.projection import on_grid, tsne
-from docvecs.runs.stored_vectors import SavedDocuments
+from docvecs.runs.document_parts import DocumentParts
 
 MAX_DOCUMENTS, MIN_DOCUMENTS = 1_000, 200
 POINTS = 5_000  # in all of a page's maps: t-SNE's time grows with them
@@ -28,7 +28,7 @@ def document_maps(board: Board, size: int, with_text: bool) -> dict[str, Any]:
         if entry.family in families:
             continue
         families.add(entry.family)
-        saved = SavedDocuments(entry.runs[0].folder)
+        saved = DocumentParts(entry.runs[0].folder)
         try:
             rows = np.random.default_rng(0).choice(len(saved), min(size, len(saved)), replace=False)
             vectors = saved.select("vector", rows=rows)["vector"].to_numpy()

@@ -12,10 +12,10 @@ import polars as pl
 from docvecs.errors import DocvecsError
 from docvecs.report.published import published
 from docvecs.report.summary import SCORES
+from docvecs.runs.document_parts import UNREADABLE
 from docvecs.runs.folder import RunFolder
 from docvecs.runs.identity import fingerprint_of
 from docvecs.runs.settings import flatten
-from docvecs.runs.stored_vectors import UNREADABLE
 
 _RESULTS = {"run.json", "metrics.json"}
 _COLUMNS = {

@@ -9,8 +9,8 @@ from docvecs.report.document_map import excerpt
 from docvecs.report.page import page
 from docvecs.report.projection import NEIGHBOURS, on_grid, tsne
 from docvecs.report.runs import corpus_name
+from docvecs.runs.document_parts import DocumentParts
 from docvecs.runs.folder import RunFolder
-from docvecs.runs.stored_vectors import SavedDocuments
 from docvecs.terminal.progress import log
 from docvecs.themes.centres import directions
 from docvecs.themes.finding import Level, Themes, sample_of
@@ -22,7 +22,7 @@ NEAREST, LABELS = 5, 100
 
 
 def themes_page(run: RunFolder, themes: Themes, vectors: np.ndarray, with_text: bool = True) -> str:
-    documents, rows = SavedDocuments(run), _shown(themes, vectors)
+    documents, rows = DocumentParts(run), _shown(themes, vectors)
     log.info(f"Mapping {len(rows):,} documents")
     units = directions(vectors[rows], themes.centres.origin)
     nearest = neighbours(units, NEIGHBOURS)

@@ -12,7 +12,7 @@ from docvecs.runs.folder import RunFolder
 UNREADABLE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
-class SavedDocuments:
+class DocumentParts:
     def __init__(self, run: RunFolder) -> None:
         self.path = run.documents
 
