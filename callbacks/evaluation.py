@@ -1,6 +1,7 @@
 """What the evaluation callbacks share: the splits to score, and the results, which the run saves and logs."""
 
 import math
+import mmap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -38,7 +39,9 @@ class Scored:
     ) -> "Scored":
         """With only these rows encoded."""
         some = model.vectors(trained, corpus, train_rows)
-        vectors = np.zeros((len(corpus.documents), some.shape[1]), np.float32)  # untouched pages take no memory
+        # Untouched pages take no memory. NumPy's own zeros would come in pages of 2 MB, which a sample all touches.
+        shape = len(corpus.documents), some.shape[1]
+        vectors = np.ndarray(shape, np.float32, mmap.mmap(-1, 4 * math.prod(shape)))
         vectors[train_rows] = some
         return cls(model, trained, corpus, vectors, train_rows, val_rows, val_rows[:0])
 

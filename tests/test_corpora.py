@@ -46,8 +46,8 @@ def test_the_demo_needs_no_files_and_only_stopping_holds_documents_out(monkeypat
     corpus = opened("demo")
     assert len(corpus.label_names) == 13 and 1_100 < len(corpus.documents) < 1_500
     assert np.isin(corpus.val_rows, corpus.train_rows).all()
-    assert len(corpus.training_documents(hold_out=False)) == len(corpus.train_rows)
-    assert len(corpus.training_documents(hold_out=True)) == len(corpus.train_rows) - len(corpus.val_rows)
+    assert len(corpus.training_set(hold_out=False).documents) == len(corpus.train_rows)
+    assert len(corpus.training_set(hold_out=True).documents) == len(corpus.train_rows) - len(corpus.val_rows)
 
 
 def write_tar(path, files):

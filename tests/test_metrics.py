@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import tracemalloc
 
 import ir_measures
 import numpy as np
@@ -259,3 +260,13 @@ def test_sparse_rows_score_as_dense_ones_do():
             computed(kind(form(gallery), *arguments), form(queries), truth) for form in (torch.tensor, csr_array)
         )
         torch.testing.assert_close(sparse, dense)
+
+
+def test_retrieval_makes_no_copy_of_its_gallery():
+    gallery = torch.rand(20_000, 256, generator=torch.Generator().manual_seed(0))
+    labels = Rows(np.arange(20_000, dtype=np.int32) % 5, np.arange(20_001))
+    tracemalloc.start()
+    Retrieval(gallery, labels).update(gallery[:4], labels.take(slice(0, 4)))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < gallery.nbytes / 2

@@ -21,9 +21,9 @@ AWKWARD = ["Données (1), [final].csv", "a=b~c.csv", "${HOME} 100%.csv", "it's \
 
 
 def test_a_run_prints_only_its_own_messages_and_fills_its_folder():
-    result = run_process(f"{DATA} out=run", program=[sys.executable, ROOT / "train.py"])
+    result = run_process(f"{DATA} checkpoint_seconds=0 out=run", program=[sys.executable, ROOT / "train.py"])
     assert "Run saved in run" in result.out
-    for noise in ("warn", "wandb", "gpu", "tip", "deprecat", "site-packages"):
+    for noise in ("warn", "wandb", "gpu", "tip", "deprecat", "site-packages", "weights_only"):
         assert noise not in (result.out + result.err).lower()
     assert sorted(path.name for path in Path().iterdir()) == ["run", "test.csv", "train.csv"]
     assert {path.name for path in Path("run").iterdir()} - {".lock"} == {

@@ -23,6 +23,10 @@ from docvecs.models.length import default_epochs, rate
 from docvecs.models.optimiser import AdamWithRows
 from docvecs.terminal.progress import log
 from docvecs.text.documents import Documents
+from docvecs.text.rows import spans
+from docvecs.threads import map_ahead
+
+TOKENS_AT_ONCE = 1 << 19  # for each thread that encodes
 
 
 @dataclass(eq=False, kw_only=True)
@@ -95,7 +99,12 @@ class DocumentModel(LightningModule):
     def vectors(self, trained: Model | None, corpus: Corpus, rows: np.ndarray) -> np.ndarray:
         """Of these ascending rows of the corpus. `trained` is what `export` gave."""
         assert trained is not None
-        return trained.encoder.encode(corpus.documents.take(rows))
+        vectors = np.empty((len(rows), trained.dim), np.float32)
+        parts = list(spans(corpus.documents.lengths[rows] + 64, TOKENS_AT_ONCE))
+        encoded = map_ahead(trained.encoder.encode, (corpus.documents.take(rows[part]) for part in parts))
+        for part, some in zip(parts, encoded, strict=True):
+            vectors[part] = some
+        return vectors
 
     def normal(self, *shape: int, std: float = 1.0) -> Tensor:
         return torch.from_numpy(self.rng.standard_normal(shape, np.float32)).to(self.device).mul_(std)

@@ -30,7 +30,7 @@ _OWNED = {
     "plugins": "docvecs chooses the cluster's plugin itself",
     "barebones": "It would turn off the callbacks that save and score a run",
 }
-_CHATTY = "pytorch_lightning.utilities.rank_zero", "pytorch_lightning.accelerators", "lightning_fabric"
+_CHATTY = [*(f"pytorch_lightning.{part}" for part in ("utilities", "accelerators", "trainer")), "lightning_fabric"]
 _PRECISIONS = ("32", "32-true", "bf16", "bf16-mixed")
 
 
