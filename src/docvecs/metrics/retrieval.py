@@ -45,7 +45,7 @@ class Retrieval(Metric):
         self.add_state("curve_sum", torch.zeros(len(RECALL_LEVELS), dtype=torch.float64), "sum")
 
     def update(self, queries: Tensor, labels: Rows) -> None:
-        size = max(SCORES_AT_ONCE // self.gallery.shape[0], 48)  # fewer would wait for the gallery to be read
+        size = max(SCORES_AT_ONCE // self.gallery.shape[0], 20)  # fewer would wait for the gallery to be read
         # scikit-learn makes a tensor float64, and each product would then copy the gallery to match.
         scaled = normalize(queries).astype(self.gallery.dtype) * -(1 << COSINE_BITS)
 

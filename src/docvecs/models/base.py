@@ -26,7 +26,7 @@ from docvecs.text.documents import Documents
 from docvecs.text.rows import spans
 from docvecs.threads import map_ahead
 
-TOKENS_AT_ONCE = 1 << 19  # for each thread that encodes
+TOKENS_AT_ONCE = 1 << 16  # for each thread that encodes
 
 
 @dataclass(eq=False, kw_only=True)
