@@ -39,7 +39,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", help="of an environment with the earlier release")
     parser.add_argument("--models", nargs="+", default=MODELS.split())
-    parser.add_argument("--options", default="data=webkb data.max_words=2000", help="for train.py")
+    parser.add_argument("--options", default="data=webkb data.max_words=2000 model.dim=50", help="for train.py")
     parser.add_argument("--repeats", type=int, default=3, help="the shortest fit counts")
     options = parser.parse_args()
     rows, targets = [], []
