@@ -102,7 +102,10 @@ def test_by_touch_on_a_phone(browser, run):
             points = [{"x": 180 + side * apart, "y": box["y"] + 100} for side in (-1, 1) if apart]
             fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
         assert page.evaluate("state.view.zoom") == pytest.approx(3)
+    # On a page of its own, as the browser may take a tap just after a pinch for the end of that gesture.
+    with opened(browser, run.path.parent / "themes.html", 360, 740, touch=True) as page:
         page.tap("#broad-1")
+        expect(page.locator("#reader")).to_contain_text(page.inner_text("#broad-1").split("\n")[0])
         assert len(lit(page)) == 60
 
 
