@@ -1,11 +1,13 @@
 """Paragraph vectors for any document, by solving its own loss against frozen word vectors."""
 
 from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import pairwise
 
 import numpy as np
 
 from docvecs.inference.encoder import Encoder
-from docvecs.inference.gathered import NUMBERS_AT_ONCE, gathered
+from docvecs.inference.gathered import NUMBERS_AT_ONCE, Gathered, gathered
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
 from docvecs.threads import lazy
@@ -20,14 +22,17 @@ class FoldIn(Encoder):
 
     The loss is convex, and is solved by a fixed number of conjugate-gradient steps, with a fixed set of noise
     words. With a `window` (PV-DM), each word's mean context is added to the vector; the noise words see the
-    mean of those contexts. Its weights:
+    mean of those contexts. With no `prior`, a vector is trained as in the fit instead. Its weights:
 
     outputs    (words, dim)
     contexts   (words, dim), with a window
     keep       (words,) the share of each word's occurrences that subsampling keeps
     baselines  (words,) added to each word's logit
-    noise      (n_noise,) word ids
+    noise      (n_noise,) word ids; with no prior, a row of them for each step
+    rates      (steps,) with no prior
     centre     (dim,)
+    kept       (documents, dim) if training documents keep their trained vectors, less the centre
+    kept_keys  (documents,) their `document_keys`, ascending
     """
 
     kind = "fold_in"
@@ -35,7 +40,7 @@ class FoldIn(Encoder):
     n_noise: int
     negatives: int
     window: int
-    prior: float
+    prior: float | None
     steps: int
 
     @lazy
@@ -84,22 +89,52 @@ class FoldIn(Encoder):
         return logits[places] / totals, gathered(words, contexts, repeats=True).pool(shares)
 
     def forward(self, documents: Documents) -> np.ndarray:
-        # Vectors and logits are halved throughout: a sigmoid is (1 + tanh) / 2 of half its logit.
+        if "kept" not in self.weights:
+            return self._infer(documents)
+        keys, kept_keys = document_keys(documents), self.weights["kept_keys"]
+        places = kept_keys[:-1].searchsorted(keys)
+        vectors = self.weights["kept"][places]
+        if len(new := np.flatnonzero(kept_keys[places] != keys)):
+            vectors[new] = self._infer(documents.take(new))
+        return vectors
+
+    def _infer(self, documents: Documents) -> np.ndarray:
         rows = documents.tokens if self.window else documents.counts
         rows = rows.weighted(rows.values * self.weights["keep"].take(rows.ids))
         words = gathered(rows, self.weights["outputs"], repeats=not self.reads_counts)
-        (noise, noise_columns, noise_sum, noise_baselines), (values, axes) = self._noise, self._curvature
-        times, dot, entry_dot, prior = words.times, words.row_dot, words.entry_dot, 4 * self.prior
-        weights = rows.values
-        lengths = entry_dot(weights, np.ones(len(weights), np.float32))
-        noise_weight, scales = self.negatives / len(noise) * lengths, 1 / (lengths * values + self.prior)
-
-        vectors = direction = last_gradient = np.zeros((*words.shape, self.dim), np.float32)
-        centre = vectors + self.weights["centre"]
+        centre = np.zeros((*words.shape, self.dim), np.float32) + self.weights["centre"]
         logits = words.dots(centre) + self.weights["baselines"].take(rows.ids)
         if self.window:
             added, mean_context = self._contexts(rows)
             logits, centre = logits + added, centre + mean_context
+        if self.prior is None:
+            return self._train(words, rows.values, centre, logits).reshape(len(rows), self.dim)
+        return self._solve(words, rows.values, centre, logits, self.prior).reshape(len(rows), self.dim)
+
+    def _train(self, words: Gathered, weights: np.ndarray, centre: np.ndarray, logits: np.ndarray) -> np.ndarray:
+        """The fit's Adagrad, with its rate and new noise words at each epoch. `logits` are those at `centre`."""
+        noise_weight = self.negatives / self.n_noise * words.entry_dot(weights, np.ones_like(weights))
+        vectors, squares = np.zeros_like(centre), np.float32(1e-20)
+        for ids, rate in zip(self.weights["noise"], self.weights["rates"], strict=True):
+            noise = self.weights["outputs"][ids]
+            noise_logits = words.times(centre + vectors, noise.T.copy()) + self.weights["baselines"][ids]
+            # Twice the gradient, which is all the same to Adagrad.
+            fooled, missed = 1 + np.tanh(noise_logits / 2), 1 - np.tanh((logits + words.dots(vectors)) / 2)
+            gradient = noise_weight * words.times(fooled, noise) - words.pool(weights * missed)
+            squares = squares + words.row_dot(gradient, gradient) / self.dim
+            vectors = vectors - rate / squares**0.5 * gradient
+        return vectors
+
+    def _solve(
+        self, words: Gathered, weights: np.ndarray, centre: np.ndarray, logits: np.ndarray, strength: float
+    ) -> np.ndarray:
+        # Vectors and logits are halved throughout: a sigmoid is (1 + tanh) / 2 of half its logit.
+        (noise, noise_columns, noise_sum, noise_baselines), (values, axes) = self._noise, self._curvature
+        times, dot, entry_dot, prior = words.times, words.row_dot, words.entry_dot, 4 * strength
+        lengths = entry_dot(weights, np.ones(len(weights), np.float32))
+        noise_weight, scales = self.negatives / len(noise) * lengths, 1 / (lengths * values + strength)
+
+        vectors = direction = last_gradient = np.zeros(centre.shape, np.float32)
         logits, noise_logits, last_slope = (
             logits / 2,
             (times(centre, noise_columns) + noise_baselines) / 2,
@@ -129,10 +164,21 @@ class FoldIn(Encoder):
             logits += words.spread(step) * change
             noise_change *= step
             noise_logits += noise_change
-        return 2 * vectors.reshape(len(rows), self.dim)
+        return 2 * vectors
 
     def word_vectors(self) -> np.ndarray:
         return self.weights["contexts" if self.window else "outputs"]
+
+
+def document_keys(documents: Documents) -> np.ndarray:
+    """A hash of each document's known words in order, by which it is found again in any corpus or file."""
+    digests = b"".join(
+        blake2b(ids[start:stop], digest_size=8).digest()
+        for chunk in documents.chunks()
+        for ids in [chunk.tokens.ids.astype("<i4")]
+        for start, stop in pairwise(chunk.tokens.offsets.tolist())
+    )
+    return np.frombuffer(digests, "<i8")
 
 
 def _windows(values: np.ndarray, width: int) -> np.ndarray:
