@@ -5,16 +5,18 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from conftest import ROOT
 from planted import write_planted
-from runs import command, jobs, scores, vectors, workplace  # noqa: F401
+from runs import command, contents, jobs, scores, vectors, workplace  # noqa: F401
 
 from docvecs.runs.folder import RunFolder
 from docvecs.runs.identity import fingerprint_of
 
 # ruff: noqa: F811
 SAVED = sorted(path.parent for path in (ROOT / "tests" / "saved_runs").rglob("config.yaml"))
+SWEEP = "train -m data=files data.path=train.csv data.tokenizer=unicode model.dim=4 logger=none out=sweep"
 
 
 @pytest.fixture(params=SAVED, ids=lambda path: f"{path.parent.name}-{path.name}")
@@ -47,11 +49,30 @@ def test_one_that_stopped_after_its_fit_is_finished(command, saved):
 def test_a_sweep_goes_on_and_compares_with_new_runs(command):
     shutil.copytree(ROOT / "tests/saved_runs/v1_0.2.0/sweep", "sweep")
     write_planted(Path("train.csv"), 40)
-    line = "train -m data=files data.path=train.csv data.tokenizer=unicode model.dim=4 logger=none out=sweep"
-    assert "2 skipped, 1 done" in command(f"{line} model=lsi,pv_dbow,mldv").out
+    assert "2 skipped, 1 done" in command(f"{SWEEP} model=lsi,pv_dbow,mldv").out
     assert len({fingerprint_of(RunFolder(Path("sweep", job))) for job in jobs("sweep")}) == 1
 
 
 def test_its_corpus_is_not_overwritten(command, saved):
     Path("run/run.json").write_text(json.dumps(RunFolder(Path("run")).record | {"directory": str(Path.cwd())}))
     assert "destroy an input" in command("compare run -o train.csv", status=2).err
+
+
+@pytest.mark.parametrize("lost", [["metrics.json"], ["metrics.json", "documents.parquet"]])
+def test_one_that_stopped_notices_changed_documents(command, saved, lost):
+    for name in lost:
+        Path("run", name).unlink()
+    before = contents("run/model"), contents("run/tables")
+    table = pl.read_csv("train.csv")
+    table.head(-1).write_csv("train.csv")
+    assert "documents have changed" in command("train resume=run", status=2).err
+    assert (contents("run/model"), contents("run/tables")) == before and not Path("run/metrics.json").exists()
+
+
+def test_a_job_that_stopped_before_its_fit_is_still_known_once_it_has_finished(command):
+    job = Path("sweep/lsi")
+    job.mkdir(parents=True)
+    for name in "config.yaml", "run.json":
+        shutil.copy(ROOT / "tests/saved_runs/v1_0.2.0" / job / name, job)
+    assert "1 resumed" in command(f"{SWEEP} model=lsi").out
+    assert "1 skipped" in command(f"{SWEEP} model=lsi").out

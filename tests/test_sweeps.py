@@ -130,8 +130,11 @@ def test_a_job_is_known_by_its_settings_and_not_by_its_name(command):
     assert before.items() <= contents("sweep").items()
 
 
-def test_a_finished_job_is_not_passed_off_as_one_on_changed_documents(command):
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_a_job_is_not_passed_off_as_one_on_changed_documents(command, is_finished):
     command(f"{SWEEP} model=lsi")
+    if not is_finished:
+        Path("sweep/run/metrics.json").unlink()
     before = contents("sweep")
     write_planted(Path("train.csv"), seed=5)
     assert "documents have changed" in command(f"{SWEEP} model=lsi", status=1).out

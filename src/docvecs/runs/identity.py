@@ -6,6 +6,7 @@ import json
 import polars as pl
 
 from docvecs.disk.digests import key_of
+from docvecs.errors import DocvecsError
 from docvecs.runs.folder import RunFolder
 from docvecs.runs.settings import Config
 
@@ -35,6 +36,22 @@ def fingerprint_of(run: RunFolder) -> str | None:
         return run.record.get("corpus")
     if not run.documents.exists():  # version 1 stored a hash of how the files were read, which no longer compares
         return None
-    words = json.loads((run.model / "vocabulary.json").read_bytes())
     table = pl.scan_parquet(run.documents.absolute(), glob=False, hive_partitioning=False)
-    return fingerprint(content_digest(table), words, run.read("config.yaml")["data"])
+    return fingerprint(content_digest(table), _words_of(run), run.read("config.yaml")["data"])
+
+
+def check_documents(run: RunFolder, fingerprint: str, words: list[str]) -> None:
+    """Refuse a corpus, given by its fingerprint and its vocabulary, that is not the one that the run has seen."""
+    if known := fingerprint_of(run):
+        is_same = fingerprint == known
+    else:  # a model lists the words by their counts, and can encode only ids that are places in that list
+        is_same = not run.model.exists() or words == _words_of(run)
+    if not is_same:
+        raise DocvecsError(f"The documents have changed since {run.path} began. Restore them, or choose another out=.")
+
+
+def _words_of(run: RunFolder) -> list[str]:
+    try:
+        return json.loads((path := run.model / "vocabulary.json").read_bytes())
+    except (OSError, ValueError) as error:
+        raise DocvecsError(f"{path} is missing or damaged. Restore it or train again.") from error

@@ -9,6 +9,7 @@ from docvecs.config.composing import build, group_defaults
 from docvecs.config.migration import outside_classes, saved_config
 from docvecs.errors import DocvecsError
 from docvecs.runs.folder import RunFolder
+from docvecs.runs.identity import check_documents
 from docvecs.runs.settings import Config
 from docvecs.sweeps.outcomes import Outcome, short
 
@@ -27,25 +28,27 @@ def identity(config: Config) -> str:
 def saved_settings(run: RunFolder) -> Config:
     """A job of format version 1 is still known, though the default scores have been added to since."""
     config = saved_config(run)
-    if run.record.get("format_version") == 1 and config.get("callbacks"):
+    # Told by its config, since run.json has today's version once the job has been fitted again.
+    if "validate_every" not in config and config.get("callbacks"):
         config["callbacks"] = group_defaults("callbacks", "default") | config["callbacks"]
     return config
 
 
 def run_job(config: Config, scratch: Path) -> Outcome:
     """Start, resume or skip, by what is in the job's folder now: a cluster may run a job more than once."""
-    from docvecs.training.train import check_documents, train  # late, as the launching process may need no torch
+    from docvecs.training.train import train  # late, as the launching process may need no torch
 
     folder = RunFolder(Path(config["out"]))
     status = "skipped" if folder.is_finished else "resumed" if folder.has_begun else "done"
     try:
-        if status != "done":
-            if identity(saved_settings(RunFolder.open(folder.path))) != identity(config):
-                raise DocvecsError(f"Another run has taken {folder.path}. Start the sweep again.")
+        if status != "done" and identity(saved_settings(RunFolder.open(folder.path))) != identity(config):
+            raise DocvecsError(f"Another run has taken {folder.path}. Start the sweep again.")
+        if status == "skipped":
             (corpus := build(config, "data")).open(scratch)
-            check_documents(corpus, folder)
-            config = config | {"resume": config["out"]}
-        metrics = folder.read("metrics.json") if status == "skipped" else train(config, scratch)[1]
+            check_documents(folder, corpus.fingerprint, corpus.vocabulary.words)
+            metrics = folder.read("metrics.json")
+        else:
+            _, metrics = train(config | {"resume": config["out"]} if status == "resumed" else config, scratch)
     except Exception as error:
         if not isinstance(error, DocvecsError | OSError):
             traceback.print_exc()

@@ -24,7 +24,6 @@ from docvecs.config.composing import build
 from docvecs.config.devices import is_distributed
 from docvecs.config.hydra_adapter import env_override
 from docvecs.config.migration import config_to_resume, outside_classes
-from docvecs.data.corpus import Corpus
 from docvecs.disk.atomic import atomic
 from docvecs.disk.digests import file_digest
 from docvecs.disk.privacy import as_private_as
@@ -35,7 +34,7 @@ from docvecs.inference.model import Model
 from docvecs.inference.storage import save_tensors
 from docvecs.models.base import GradientModel, LikelihoodModel
 from docvecs.runs.folder import FORMAT_VERSION, RunFolder
-from docvecs.runs.identity import fingerprint_of
+from docvecs.runs.identity import check_documents
 from docvecs.runs.settings import Config
 from docvecs.terminal.progress import log
 from docvecs.terminal.signals import interrupt, on_stop_signal
@@ -77,14 +76,6 @@ def train(config: Config, scratch: Path | None = None) -> tuple[RunFolder, dict[
 def _origin(config: Config) -> dict[str, Any]:
     """The part of run.json that resuming needs before the corpus has been read."""
     return {"format_version": FORMAT_VERSION, "directory": str(Path.cwd()), "outside_classes": outside_classes(config)}
-
-
-def check_documents(corpus: Corpus, folder: RunFolder) -> None:
-    """`corpus` is open."""
-    if fingerprint_of(folder) not in (None, corpus.fingerprint):
-        raise DocvecsError(
-            f"The documents have changed since {folder.path} began. Restore them, or choose another out=."
-        )
 
 
 class _Run:
@@ -161,7 +152,7 @@ class _Run:
             return conclude(folder.record["fit"] | self.metrics | encoding | scores, loggers, folder, end)
 
     def _record(self, folder: RunFolder) -> None:
-        check_documents(self.corpus, folder)
+        check_documents(folder, self.corpus.fingerprint, self.corpus.vocabulary.words)
         record = {
             "format_version": FORMAT_VERSION,
             "docvecs": version("docvecs"),
