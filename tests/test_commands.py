@@ -43,7 +43,7 @@ def run(tmp_path_factory):
 def command(run, tmp_path, monkeypatch, capsys):
     """Runs a command on the run, in this process and in small batches. Gives its status, output and messages."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("docvecs.index.scan.ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("docvecs.runs.document_parts.ROWS_AT_ONCE", 7)
     monkeypatch.setattr("docvecs.files.limits.FRAME_BYTES", 500)
     for attribute in ("level", "handlers", "propagate"):  # so that they are put back
         monkeypatch.setattr(docvecs.terminal.progress.log, attribute, getattr(docvecs.terminal.progress.log, attribute))
@@ -296,7 +296,7 @@ def test_damaged_documents_are_named(command, run, tmp_path):
     (copy / "documents.parquet").write_bytes((run / "documents.parquet").read_bytes()[:-50])
     for query in ["common1"], ["--like", "001"]:
         status, _, message = command("search", *query, on=copy)
-        assert status == 2 and "documents.parquet: it is damaged" in message
+        assert status == 2 and "documents.parquet is missing or damaged" in message
 
 
 @pytest.mark.parametrize("name", ["words.txt", "words.bin"])

@@ -103,7 +103,7 @@ def _own(options: argparse.Namespace) -> Input:
     if options.run.exists() and not RunFolder.around(options.run):
         raise DocvecsError(f"{options.run} is not a run. Name the files to add, or give --remove ID.")
     run = RunDocuments(options.run)
-    return Input(documents_of(run.frames()), [run.path], columns_of(options.run))
+    return Input(documents_of(run.frames()), [run.saved.path], columns_of(options.run))
 
 
 def _index(folder: Path, options: argparse.Namespace) -> "Index":

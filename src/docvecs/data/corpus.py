@@ -77,6 +77,10 @@ class Corpus(LightningDataModule):
         """The files that `read` reads. Their content keys the cache."""
         raise NotImplementedError
 
+    def private_sources(self) -> list[Path]:
+        """Those that a run must be no more readable than."""
+        return [] if self.is_public else self.sources()
+
     def read(self) -> Iterable[pl.DataFrame]:
         """The documents in frames of bounded size, with the columns of `SCHEMA`."""
         raise NotImplementedError

@@ -1,7 +1,6 @@
 """The documents that a run saved, as a corpus, so that the run can be scored again without its sources."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,36 +9,28 @@ import polars as pl
 
 from docvecs.data.corpus import SCHEMA, Corpus
 from docvecs.errors import DocvecsError
+from docvecs.files.failures import blamed_on
+from docvecs.runs.document_parts import DocumentParts
 from docvecs.runs.folder import RunFolder
 
 
 @dataclass(eq=False, kw_only=True)
 class SavedDocuments(Corpus):
-    path: Path
+    run: RunFolder
 
     def sources(self) -> list[Path]:
-        if not self.path.is_file():
-            raise DocvecsError(f"{self.path} is missing. Finish the run with resume=, or name a corpus with data=.")
-        return [self.path]
+        if not (path := self.run.documents).is_file():
+            raise DocvecsError(f"{path} is missing. Finish the run with resume=, or name a corpus with data=.")
+        return [path]
 
     def read(self) -> Iterable[pl.DataFrame]:
-        with _naming_damage(self.path):
-            yield from (pl.scan_parquet(self.path, glob=False).select(list(SCHEMA)).collect_batches(chunk_size=10_000))
+        return DocumentParts(self.run).frames(*SCHEMA)
 
     def read_queries(self) -> pl.DataFrame:
-        path = RunFolder(self.path.parent).table_path("queries")
-        with _naming_damage(path):
-            return pl.read_parquet(path, glob=False) if path.exists() else super().read_queries()
+        with blamed_on(self.run.table_path("queries")):
+            queries = self.run.read_table("queries")
+        return super().read_queries() if queries is None else queries
 
     def vectors(self) -> np.ndarray:
         """As the run's model gave them."""
-        with _naming_damage(self.path):
-            return pl.read_parquet(self.path, columns=["vector"], glob=False)["vector"].to_numpy()
-
-
-@contextmanager
-def _naming_damage(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except pl.exceptions.PolarsError as error:
-        raise DocvecsError(f"{path} is damaged. Restore it, or name a corpus with data=.") from error
+        return DocumentParts(self.run).vectors()

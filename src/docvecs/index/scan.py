@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from docvecs.errors import DocvecsError
-from docvecs.files.failures import blamed_on
 from docvecs.index.collection import Collection, Document, Id, Postings, Statistics, cosines_with, norms_of
 from docvecs.index.counting import Inverted, invert
 from docvecs.index.forms import WordList
+from docvecs.runs.document_parts import DocumentParts
 from docvecs.runs.folder import RunFolder
 from docvecs.strings import repaired
 from docvecs.terminal.progress import track
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from docvecs.files.reading import DocumentFile
     from docvecs.inference.model import Model
 
-ROWS_AT_ONCE = 20_000
 MOST_KEPT = 100_000_000  # bytes; a search goes over its files several times, and some formats are slow to read
 _Batch = tuple[np.ndarray, np.ndarray, Inverted]  # the numbers of its words in ascending order, and its own for them
 
@@ -43,22 +42,15 @@ class RunDocuments:
         run = RunFolder.around(path)
         if not run and (path / "model.json").is_file():
             raise DocvecsError(f"{path} is a model without documents. Name a file to search with --in.")
-        self.path = RunFolder.open(run.path if run else path).documents
-        if not self.path.is_file():
-            raise DocvecsError(f"{self.path} is missing. Finish the run, or name a file to search with --in.")
-        table = pl.scan_parquet(self.path.absolute(), glob=False, hive_partitioning=False)
-        self.table = table.with_row_index("row", 1)
+        self.saved = DocumentParts(RunFolder.open(run.path if run else path))
+        if not self.saved.path.is_file():
+            raise DocvecsError(f"{self.saved.path} is missing. Finish the run, or name a file to search with --in.")
 
     def frames(self, wanted: pl.Expr | None = None) -> Iterator[pl.DataFrame]:
-        return self._read(wanted, "row", "id", "text", "labels", "split")
+        return self.saved.frames("row", "id", "text", "labels", "split", wanted=wanted)
 
     def vectors(self, wanted: pl.Expr | None = None) -> Iterator[np.ndarray]:
-        return (frame["vector"].to_numpy() for frame in self._read(wanted, "vector"))
-
-    def _read(self, wanted: pl.Expr | None, *columns: str) -> Iterator[pl.DataFrame]:
-        with blamed_on(self.path):
-            rows = self.table if wanted is None else self.table.filter(wanted)
-            yield from filter(len, rows.select(columns).collect_batches(chunk_size=ROWS_AT_ONCE))
+        return (frame["vector"].to_numpy() for frame in self.saved.frames("vector", wanted=wanted))
 
 
 class FileDocuments:

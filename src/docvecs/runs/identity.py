@@ -7,6 +7,7 @@ import polars as pl
 
 from docvecs.disk.digests import key_of
 from docvecs.errors import DocvecsError
+from docvecs.runs.document_parts import DocumentParts
 from docvecs.runs.folder import RunFolder
 from docvecs.runs.settings import Config
 
@@ -36,8 +37,8 @@ def fingerprint_of(run: RunFolder) -> str | None:
         return run.record.get("corpus")
     if not run.documents.exists():  # version 1 stored a hash of how the files were read, which no longer compares
         return None
-    table = pl.scan_parquet(run.documents.absolute(), glob=False, hive_partitioning=False)
-    return fingerprint(content_digest(table), _words_of(run), run.read("config.yaml")["data"])
+    with DocumentParts(run).scan() as table:
+        return fingerprint(content_digest(table), _words_of(run), run.read("config.yaml")["data"])
 
 
 def check_documents(run: RunFolder, fingerprint: str, words: list[str]) -> None:

@@ -28,7 +28,7 @@ def evaluate(config: Config) -> tuple[RunFolder, dict[str, float]]:
     corpus = build(config, "data") if config.get("data") else _own_documents(run)
     # Its nearest words are the model's, whichever corpus it is scored on.
     shareable = bool(run.record.get("public")) and (corpus.is_public or not config.get("data"))
-    sources = [*([] if corpus.is_public else corpus.sources()), *(trained.sources if trained else [])]
+    sources = corpus.private_sources() + (trained.sources if trained else [])
     folder = RunFolder.claim(config, run.path / "evaluations", corpus.name)
     with folder.released_on_failure(), as_private_as(sources, folder.path), folder.scratch() as scratch:
         corpus.open(scratch, trained.vocabulary if trained else None)
@@ -57,4 +57,4 @@ def restore(run: RunFolder) -> tuple[DocumentModel, Model | None]:
 def _own_documents(run: RunFolder) -> Corpus:
     saved = saved_config(run)["data"]
     shared: Config = {field.name: saved.get(field.name) for field in fields(Corpus)}
-    return SavedDocuments(path=run.documents.absolute(), **shared)
+    return SavedDocuments(run=run, **shared)

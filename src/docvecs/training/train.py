@@ -117,7 +117,7 @@ class _Run:
                 if folder.is_finished:
                     return folder.read("metrics.json")
                 started = time.perf_counter()
-                sources = [*self.model.sources, *([] if self.corpus.is_public else self.corpus.sources())]
+                sources = self.corpus.private_sources() + self.model.sources
                 with as_private_as(sources, folder.path), folder.scratch() as scratch:
                     self.corpus.open(shared or scratch)
                     self.metrics = {"time/prepare": time.perf_counter() - started}
