@@ -223,11 +223,31 @@ def test_no_output_replaces_a_file_that_an_index_or_its_run_read(command, run):
     docvecs.Index.open("t.index").rebuild("rebuilt.index", small_model())
     Path("added.csv").write_text("edited since")
     outputs = [run.parent / "train.parquet", "moved.parquet", "added.csv"]
-    for index, protected in {"t": outputs, "next": outputs, "rebuilt": outputs, "python": outputs[:2]}.items():
-        for output in protected:
+    for index in "t", "next", "rebuilt", "python":
+        for output in outputs:
             assert "destroy an input" in command("search", "common1", "-o", output, on=f"{index}.index")[2]
     assert "destroy an input" in command("encode", "new.csv", "-o", "added.csv", on="t.index/model")[2]
-    assert command("search", "common1", "-o", "new.csv", on="t.index")[0] == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"encode new.csv -o out.{suffix}" for suffix in ("parquet", "npy", "csv", "tsv", "jsonl")),
+        *(f"search common1 --in new.csv -o out.{suffix}" for suffix in ("parquet", "csv", "tsv", "jsonl", "trec")),
+        *(f"words -o out.{suffix}" for suffix in ("txt", "bin")),
+    ],
+)
+def test_a_model_outside_its_run_replaces_only_earlier_outputs(command, run, line):
+    model, output = shutil.copytree(run / "model", "model"), Path(line.split()[-1])
+    output.touch()  # as mktemp leaves it
+    assert command(*line.split(), on=model)[0] == command(*line.split(), on=model)[0] == 0
+    assert output.stat().st_size
+    own = pl.DataFrame({"id": ["1"], "vector": [0.5], "text": ["my only copy"]})
+    {".parquet": own.write_parquet, ".jsonl": own.write_ndjson}.get(output.suffix, own.write_csv)(output)
+    for content in output.read_bytes(), b"\nafter a blank line", b"PAR1 cut off", b"{ no JSON":
+        output.write_bytes(content)
+        status, _, message = command(*line.split(), on=model)
+        assert status == 2 and "might destroy an input" in message and output.read_bytes() == content
 
 
 def test_an_index_is_built_again_for_another_model(command):

@@ -60,6 +60,13 @@ def test_no_output_replaces_what_the_run_read_under_any_name(command):
     command("words run -o moved.txt", status=2)
 
 
+def test_no_output_replaces_what_the_run_that_it_started_from_read(command):
+    line = "train data=files model.epochs=1 logger=none callbacks=none"
+    command(f"{line} data.path=train.csv out=first")
+    command(f"{line} data.path=test.csv model.start=first out=second")
+    assert "would destroy an input" in command("encode second test.csv -o train.csv", status=2).err
+
+
 @pytest.mark.parametrize("line", ["words run -o out.txt", "encode run test.csv -o out.csv", "compare run -o out.md"])
 @pytest.mark.parametrize("earlier", [0o600, 0o664])
 def test_a_replaced_file_keeps_its_mode(command, line, earlier):

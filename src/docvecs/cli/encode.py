@@ -24,8 +24,8 @@ def main(arguments: list[str]) -> None:
 
     check_output(options.output, WRITERS)
     file, outputs = open_file(options.file, options), written_paths(options.output)
+    model = load(options.run)
     with guarded(outputs, [options.run], file.paths):
-        model = load(options.run)
         batches = ((frame["id"], vectors) for frame, vectors in encoded(model, file))
         rows = write_vectors(options.output, batches, model.dim)
     log.info(f"Wrote {rows:,} vectors of {model.dim} dimensions to {', and their ids to '.join(map(str, outputs))}")

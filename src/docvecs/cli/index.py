@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from docvecs.cli.arguments import parser_for
 from docvecs.cli.file_options import INDEX_COLUMNS, add_file_options, columns_of, open_file, refuse_file_options
 from docvecs.disk.atomic import atomic
-from docvecs.disk.digests import file_digest
 from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
 from docvecs.files.names import listed
@@ -55,14 +54,12 @@ def main(arguments: list[str]) -> None:
 
     from docvecs.disk.privacy import as_private_as
     from docvecs.index.index import is_index
-    from docvecs.runs.guard import inputs_of
 
     if not options.output and not is_index(options.run):
         raise DocvecsError(f"{options.run} is not an index. Name the index's folder with -o, as in -o tickets.index.")
     folder = options.output or options.run
     inputs = [_input(path, folder, options) for path in options.files] or ([] if options.remove else [_own(options)])
     paths = [path for each in inputs for path in each.paths]
-    digests = {str(path.absolute()): file_digest(path) for path in paths}
     with as_private_as(paths, folder):
         index = _index(folder, options)
         with index.writing() as changes:
@@ -71,9 +68,6 @@ def main(arguments: list[str]) -> None:
             for each in inputs:
                 shown = tqdm(each.documents, "Indexing", unit=" documents", delay=1, leave=False, disable=None)
                 changes.add(changes.numbered(shown) if each.numbered else shown)
-            for source in options.run, *options.files:
-                index.remember_inputs(inputs_of(source))
-            index.remember_inputs(digests)
             if inputs and (columns := inputs[0].columns) and not (folder / INDEX_COLUMNS).exists():
                 with as_private_as(index.files, folder), atomic(folder / INDEX_COLUMNS, "columns") as draft:
                     draft.write_text(json.dumps({"text": columns.text, "label": columns.label, "id": columns.id}))

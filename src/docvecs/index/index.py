@@ -1,6 +1,5 @@
 """`docvecs.Index`: a folder with a model and documents, which can be searched and changed."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -27,7 +26,6 @@ from docvecs.text.inputs import text_lists
 from docvecs.text.tokenizer import Tokenizer
 from docvecs.threads import lazy
 
-INPUTS = "inputs.json"  # as in a run
 Place = str | os.PathLike[str]
 
 
@@ -69,8 +67,6 @@ class Index:
             database.create(draft, settings | {"axes": random_axes(model.dim).tobytes()})
         index = cls(folder)
         vars(index)["model"] = model
-        for home in {source.parent.parent for source in model.sources if source.parent.name == "model"}:
-            index.remember_inputs(_inputs_in(home))
         return index
 
     @lazy
@@ -146,16 +142,9 @@ class Index:
         """A new index with the same documents, under another model."""
         with as_private_as(self.files, typed_path(path)):
             index = Index.create(path, model)
-            index.remember_inputs(_inputs_in(self.path))
             with index.writing() as changes:
                 changes.add(self.stream())
         return index
-
-    def remember_inputs(self, digests: dict[str, str]) -> None:
-        """Note files, by path and digest, that no output made from this index may replace."""
-        if digests:
-            with as_private_as(self.files, self.path), atomic(self.path / INPUTS, "inputs") as draft:
-                draft.write_text(json.dumps(_inputs_in(self.path) | digests, indent=2))
 
     def stream(self) -> Iterator[Document]:
         """All of them, in one transaction, which holds up removals and forks until the last is read."""
@@ -197,10 +186,6 @@ class Index:
 
 def is_index(path: Path) -> bool:
     return (path / database.FILE).is_file()
-
-
-def _inputs_in(folder: Path) -> dict[str, str]:
-    return json.loads((folder / INPUTS).read_bytes()) if (folder / INPUTS).is_file() else {}
 
 
 def _is_one(value: object) -> bool:

@@ -1,4 +1,4 @@
-"""The files that a run or an index read, and keeping outputs from replacing or exposing them."""
+"""Keeping an output from exposing its sources, and from replacing any file that may be an input."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,19 +9,27 @@ from docvecs.disk.paths import typed_path
 from docvecs.disk.privacy import as_private_as
 from docvecs.errors import DocvecsError
 from docvecs.runs.folder import RunFolder
+from docvecs.runs.own_outputs import is_earlier_output
 
 
 @contextmanager
 def guarded(outputs: Iterable[Path], runs: Iterable[Path], files: Iterable[Path] = ()) -> Iterator[None]:
     """Around the writing of outputs that are made from these runs, indexes or models, and these other files."""
-    runs, sources = list(runs), list(files)
+    outputs, runs, sources = list(outputs), list(runs), list(files)
     folders = [folder for folder in map(RunFolder.around, runs) if folder]
     sources += [path for run in runs for path in _model_files(run)]
     sources += [path for run in folders for path in (run.documents, *run.path.glob("tables/*"))]
+    inputs = [item for run in folders for item in inputs_of(run).items()]
+    for output in filter(Path.is_file, outputs):
+        if _is_among(output, sources) or _was_read(output, inputs):
+            raise DocvecsError(f"Writing {output} would destroy an input. Choose another name with -o.")
+        if len(folders) < len(runs) and output.stat().st_size and not is_earlier_output(output):
+            raise DocvecsError(
+                f"Writing {output} might destroy an input: it is no earlier output, and only a run knows which files "
+                "its model learnt from. Choose another name with -o, or delete the file first."
+            )
     with ExitStack() as stack:
         for output in outputs:
-            if output.exists() and (_is_among(output, sources) or any(_was_read(output, run) for run in runs)):
-                raise DocvecsError(f"Writing {output} would destroy an input. Choose another name with -o.")
             stack.enter_context(as_private_as(sources, output))
         yield
 
@@ -36,20 +44,16 @@ def _is_among(output: Path, files: Iterable[Path]) -> bool:
     return any(file.exists() and output.samefile(file) for file in files)
 
 
-def _was_read(output: Path, run: Path) -> bool:
+def _was_read(output: Path, inputs: list[tuple[str, str]]) -> bool:
     """By its place, as it may have been edited since, or by its content, as it may have been moved."""
-    digests = inputs_of(run)
-    return _is_among(output, map(Path, digests)) or (bool(digests) and file_digest(output) in digests.values())
+    paths, digests = (Path(path) for path, _ in inputs), {digest for _, digest in inputs}
+    return _is_among(output, paths) or (bool(digests) and file_digest(output) in digests)
 
 
-def inputs_of(path: Path) -> dict[str, str]:
-    """The files that the run or the index at this path read, or the one whose model it is, with their digests."""
-    is_part = (path / "model.json").is_file() and path.resolve().name == "model"
-    folder = RunFolder(path.resolve().parent if is_part else path)
-    if (folder.path / "inputs.json").exists():
-        return folder.read("inputs.json")
-    if not (run := RunFolder.around(path)):
-        return {}
+def inputs_of(run: RunFolder) -> dict[str, str]:
+    """The files that it read, with their digests."""
+    if (run.path / "inputs.json").exists():
+        return run.read("inputs.json")
     # Format version 1 has only the paths in its settings.
     data, began_in = run.read("config.yaml").get("data") or {}, Path(run.record.get("directory", "."))
     places = [(began_in / typed_path(data[key])).absolute() for key in ("path", "test_path") if data.get(key)]

@@ -34,6 +34,7 @@ from docvecs.inference.model import Model
 from docvecs.inference.storage import save_tensors
 from docvecs.models.base import GradientModel, LikelihoodModel
 from docvecs.runs.folder import FORMAT_VERSION, RunFolder
+from docvecs.runs.guard import inputs_of
 from docvecs.runs.identity import check_documents
 from docvecs.runs.settings import Config
 from docvecs.terminal.progress import log
@@ -76,6 +77,13 @@ def train(config: Config, scratch: Path | None = None) -> tuple[RunFolder, dict[
 def _origin(config: Config) -> dict[str, Any]:
     """The part of run.json that resuming needs before the corpus has been read."""
     return {"format_version": FORMAT_VERSION, "directory": str(Path.cwd()), "outside_classes": outside_classes(config)}
+
+
+def _inputs_behind(sources: list[Path]) -> dict[str, str]:
+    """The files that a model starts from and, if they are an earlier run's, those that it read."""
+    runs = filter(None, map(RunFolder.around, {path.parent for path in sources}))
+    earlier = {path: digest for run in runs for path, digest in inputs_of(run).items()}
+    return earlier | {str(path.absolute()): file_digest(path) for path in sources if path.is_file()}
 
 
 class _Run:
@@ -163,8 +171,7 @@ class _Run:
             **self.corpus.record(),
         }
         if not folder.checkpoint.exists() and not folder.model.exists():
-            started_from = {str(path.absolute()): file_digest(path) for path in self.model.sources if path.is_file()}
-            folder.write("inputs.json", self.corpus.digests | started_from)
+            folder.write("inputs.json", _inputs_behind(self.model.sources) | self.corpus.digests)
             folder.write("run.json", folder.record | record)
         elif (release := folder.record.get("docvecs")) != record["docvecs"] and not folder.model.exists():
             raise DocvecsError(
