@@ -215,6 +215,22 @@ def test_files_without_ids_never_replace_each_other_and_a_private_one_closes_the
     assert not any(Path(name).stat().st_mode & 0o077 for name in ("t.index", "t.index/index.sqlite", "found.csv"))
 
 
+def test_a_folder_that_is_refused_as_an_index_keeps_its_modes(command):
+    docvecs.Index.create("other.index", small_model())
+    Path("shared").mkdir()
+    Path("shared/notes.txt").touch()
+    Path("private.txt").write_text("printer\n")
+    Path("private.txt").chmod(0o600)
+    assert command("index", "private.txt", "-o", "private.index")[0] == 0
+    assert not any(path.stat().st_mode & 0o077 for path in Path("private.index").rglob("*"))
+    modes = {path: path.stat().st_mode for path in Path().rglob("*")}
+    for folder in "shared", "other.index":
+        assert command("index", "private.txt", "-o", folder)[0] == 2
+    with pytest.raises(docvecs.DocvecsError, match="exists already"):
+        docvecs.Index.open("private.index").rebuild("shared", small_model())
+    assert {path: path.stat().st_mode for path in modes} == modes
+
+
 def test_no_output_replaces_a_file_that_an_index_or_its_run_read(command, run):
     shutil.copy(run.parent / "train.parquet", "moved.parquet")
     Path("added.csv").write_text("id,text\nT1,common1 printer\n")

@@ -60,17 +60,16 @@ def main(arguments: list[str]) -> None:
     folder = options.output or options.run
     inputs = [_input(path, folder, options) for path in options.files] or ([] if options.remove else [_own(options)])
     paths = [path for each in inputs for path in each.paths]
-    with as_private_as(paths, folder):
-        index = _index(folder, options)
-        with index.writing() as changes:
-            if absent := changes.remove(options.remove):
-                raise DocvecsError(f"{folder} has no document with the id {listed(absent, 8)}. Nothing was changed.")
-            for each in inputs:
-                shown = tqdm(each.documents, "Indexing", unit=" documents", delay=1, leave=False, disable=None)
-                changes.add(changes.numbered(shown) if each.numbered else shown)
-            if inputs and (columns := inputs[0].columns) and not (folder / INDEX_COLUMNS).exists():
-                with as_private_as(index.files, folder), atomic(folder / INDEX_COLUMNS, "columns") as draft:
-                    draft.write_text(json.dumps({"text": columns.text, "label": columns.label, "id": columns.id}))
+    index = _index(folder, options, paths)  # first, so that a folder which is refused keeps its modes
+    with as_private_as(paths, folder), index.writing() as changes:
+        if absent := changes.remove(options.remove):
+            raise DocvecsError(f"{folder} has no document with the id {listed(absent, 8)}. Nothing was changed.")
+        for each in inputs:
+            shown = tqdm(each.documents, "Indexing", unit=" documents", delay=1, leave=False, disable=None)
+            changes.add(changes.numbered(shown) if each.numbered else shown)
+        if inputs and (columns := inputs[0].columns) and not (folder / INDEX_COLUMNS).exists():
+            with as_private_as(index.files, folder), atomic(folder / INDEX_COLUMNS, "columns") as draft:
+                draft.write_text(json.dumps({"text": columns.text, "label": columns.label, "id": columns.id}))
     log.info(
         f"Added {changes.added:,} documents, replaced {changes.replaced:,} and removed {changes.removed:,}. "
         f"{folder} has {len(index):,}."
@@ -100,13 +99,13 @@ def _own(options: argparse.Namespace) -> Input:
     return Input(documents_of(run.frames()), [run.saved.path], columns_of(options.run))
 
 
-def _index(folder: Path, options: argparse.Namespace) -> "Index":
+def _index(folder: Path, options: argparse.Namespace, sources: list[Path]) -> "Index":
     from docvecs.index.index import Index, is_index
     from docvecs.inference.model import load
 
     if not is_index(folder) and not options.remove:
         try:
-            return Index.create(folder, load(options.run))
+            return Index.create(folder, load(options.run), sources)
         except (DocvecsError, OSError):
             if not is_index(folder):  # or else another command has just made it
                 raise

@@ -51,8 +51,8 @@ class Index:
         return cls(path)
 
     @classmethod
-    def create(cls, path: Place, model: Model) -> "Index":
-        """An empty index in a new folder, with a copy of the model."""
+    def create(cls, path: Place, model: Model, sources: Iterable[Path] = ()) -> "Index":
+        """An empty index in a new folder, with a copy of the model. It is as private as that, and as `sources`."""
         if not isinstance(model, Model):
             raise DocvecsError(f"Expected a model, as docvecs.load gives it, but got a {type(model).__name__}.")
         folder = typed_path(path)
@@ -60,7 +60,7 @@ class Index:
             way_out = "Open it with Index.open, or choose" if is_index(folder) else "Choose"
             raise DocvecsError(f"{folder} exists already. {way_out} a new folder.")
         folder.parent.mkdir(parents=True, exist_ok=True)
-        sources = [*model.sources, folder]  # an empty folder that the user has closed stays closed
+        sources = [*sources, *model.sources, folder]  # an empty folder that the user has closed stays closed
         with as_private_as(sources, folder), atomic(folder.resolve()) as draft:
             model.save(draft / "model")
             settings = {"tokenizer": Tokenizer().kind, "dim": model.dim, "last_number": 0}
@@ -140,10 +140,9 @@ class Index:
 
     def rebuild(self, path: Place, model: Model) -> "Index":
         """A new index with the same documents, under another model."""
-        with as_private_as(self.files, typed_path(path)):
-            index = Index.create(path, model)
-            with index.writing() as changes:
-                changes.add(self.stream())
+        index = Index.create(path, model, self.files)
+        with index.writing() as changes:
+            changes.add(self.stream())
         return index
 
     def stream(self) -> Iterator[Document]:
