@@ -215,6 +215,26 @@ def test_files_without_ids_never_replace_each_other_and_a_private_one_closes_the
     assert not any(Path(name).stat().st_mode & 0o077 for name in ("t.index", "t.index/index.sqlite", "found.csv"))
 
 
+def test_a_run_whose_splits_share_an_id_is_indexed_by_rows(command):
+    assert "rows as ids" in command("index", "-o", "t.index")[2]
+    assert "replaced 63" in command("index", "-o", "t.index")[2]
+    assert listed(command("search", "--like", 63, "-k", 1, "--json", on="t.index"), "id") == ["2"]
+
+
+def test_a_label_is_found_however_each_file_spells_it(command):
+    for name, label in ("a", "Billing"), ("b", "billing."), ("c", "billings"):
+        Path(f"{name}.csv").write_text(f"id,text,label\n{name},common1 refund,{label}\n")
+    assert command("index", "a.csv", "b.csv", "c.csv", "-o", "t.index")[0] == 0
+    for files in [], ["--in", "a.csv", "--in", "b.csv", "--in", "c.csv"]:
+        found = command("search", "refund", "--only", "BILLING", "--json", *files, on="t.index")
+        assert sorted(listed(found, "id")) == ["a", "b"]
+
+
+@pytest.mark.parametrize("option", ["--by=words", "-k1", "--exact"])
+def test_a_query_with_a_leading_dash_may_follow_an_option(command, option):
+    assert listed(command("search", "--json", option, "-hostile"), "row")[0] == 62
+
+
 def test_a_folder_that_is_refused_as_an_index_keeps_its_modes(command):
     docvecs.Index.create("other.index", small_model())
     Path("shared").mkdir()
@@ -321,6 +341,12 @@ def test_failures_name_their_cause(command, tmp_path, arguments, status, cause):
     result = command(*arguments.split())
     assert result[:2] == (status, "") and cause in result[2]
     assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
+
+
+def test_a_file_without_documents_gets_no_themes(command):
+    Path("empty.csv").write_text("id,text\n")
+    status, _, message = command("themes", "--assign", "empty.csv", "-o", "out.csv")
+    assert status == 1 and "empty.csv has no documents" in message and not Path("out.csv").exists()
 
 
 def test_nothing_found_is_an_empty_json_list(command):

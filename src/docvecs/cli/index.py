@@ -96,7 +96,11 @@ def _own(options: argparse.Namespace) -> Input:
     if options.run.exists() and not RunFolder.around(options.run):
         raise DocvecsError(f"{options.run} is not a run. Name the files to add, or give --remove ID.")
     run = RunDocuments(options.run)
-    return Input(documents_of(run.frames()), [run.saved.path], columns_of(options.run))
+    frames = run.frames()
+    if run.saved.select("id")["id"].is_duplicated().any():  # as when each split's rows are numbered from 1
+        log.info("Some of the run's documents share an id, so the index takes their rows as ids.")
+        frames = (frame.with_columns(id=frame["row"]) for frame in frames)
+    return Input(documents_of(frames), [run.saved.path], columns_of(options.run))
 
 
 def _index(folder: Path, options: argparse.Namespace, sources: list[Path]) -> "Index":

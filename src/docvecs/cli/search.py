@@ -14,7 +14,7 @@ from docvecs.cli.file_options import add_file_options, open_file, refuse_file_op
 from docvecs.cli.results import SUFFIXES, show_hits, trec_lines, write_hits
 from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
-from docvecs.files.names import listed
+from docvecs.files.names import label_key, listed
 
 if TYPE_CHECKING:
     from docvecs.index.collection import Collection
@@ -66,7 +66,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def _spared(before: str, argument: str) -> str:
     """With a space in front of a query such as -printer, which argparse would take for options."""
-    is_value = before.startswith("-") and before not in ("--json", "--trec", "--exact")
+    is_value = re.fullmatch(r"--[^=]*|-[ko]", before) and before not in ("--json", "--trec", "--exact")
     return argument if is_value or not re.match(r"-(?!-|[hko]$|k=?\d+$)", argument) else f" {argument}"
 
 
@@ -92,7 +92,7 @@ def main(arguments: list[str]) -> None:
                 lambda texts: model().encode_strings(texts),
                 options.k,
                 options.by,
-                options.only,
+                options.only and _spellings(options.only, documents),
             )
         )
         hits = {name: answer.hits for name, answer in zip(queries, answers, strict=True)}
@@ -149,6 +149,14 @@ def _queries(options: argparse.Namespace, documents: "Collection") -> tuple[dict
             raise DocvecsError(f"{file.path}: several queries have the id {id!r}. Give each an id of its own.")
         queries[id] = parse(text, documents.tokenizer)
     return queries, file.paths
+
+
+def _spellings(labels: list[str], documents: "Collection") -> list[str]:
+    """Each file keeps the first spelling of a label that it has, which may be neither another file's nor this one."""
+    from docvecs.index.collection import labels_in
+
+    keys = set(map(label_key, labels))
+    return [label for label in labels_in(documents) if label_key(label) in keys]
 
 
 def _why_nothing(options: argparse.Namespace, answers: list["Answer"]) -> str:

@@ -7,6 +7,7 @@ from docvecs.cli.arguments import nothing_found, parser_for, positive
 from docvecs.cli.file_options import add_file_options, encoded, open_file, refuse_file_options
 from docvecs.disk.paths import typed_path
 from docvecs.errors import DocvecsError
+from docvecs.strings import printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,7 +31,6 @@ def main(arguments: list[str]) -> None:
     from docvecs.runs.document_parts import DocumentParts
     from docvecs.runs.folder import RunFolder
     from docvecs.runs.guard import guarded
-    from docvecs.strings import printable
     from docvecs.terminal.progress import log
     from docvecs.themes.finding import themes_of
     from docvecs.themes.names import CHARACTERS
@@ -66,7 +66,9 @@ def _assigned(themes: "Themes", model: "Model", file: "DocumentFile") -> tuple["
     import numpy as np
     import polars as pl
 
-    ids, vectors = zip(*((frame.select("id"), part) for frame, part in encoded(model, file)), strict=True)
+    if not (parts := [(frame.select("id"), vectors) for frame, vectors in encoded(model, file)]):
+        nothing_found(f"{printable(str(file.path))} has no documents.", as_json=False)
+    ids, vectors = zip(*parts, strict=True)
     return pl.concat(ids), themes.assign_vectors(np.concatenate(vectors))
 
 

@@ -90,6 +90,10 @@ def label_word(label: str) -> str:
     return f" {label.encode().hex()} "
 
 
+def labels_in(collection: Collection) -> list[str]:
+    return [bytes.fromhex(word.strip()).decode() for word in collection.starting(" ")]
+
+
 def cosines_with(vectors: np.ndarray, norms: np.ndarray, query: np.ndarray) -> np.ndarray:
     """Unlike a matrix product, einsum rounds equal rows equally, wherever they stand. Zeros get -inf."""
     products = np.einsum("ij,j->i", vectors, query)

@@ -56,10 +56,10 @@ class Snapshot(Collection):
 
     def _between(self, column: str, start: str) -> list[str]:
         (words,) = self.database.execute(
-            f"SELECT group_concat({column}, ' ') FROM words WHERE {column} >= ? AND {column} < ?",
+            f"SELECT group_concat({column}, char(10)) FROM words WHERE {column} >= ? AND {column} < ?",
             [start, start + LAST_CHARACTER],
         ).fetchone()
-        return words.split(" ") if words else []
+        return words.split("\n") if words else []
 
     def postings(self, words: Iterable[str]) -> dict[str, Postings]:
         common, asked, parts = self.memory.common_words, set(words), defaultdict(list)
