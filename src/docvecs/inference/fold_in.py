@@ -173,7 +173,7 @@ class FoldIn(Encoder):
 def document_keys(documents: Documents) -> np.ndarray:
     """A hash of each document's known words in order, by which it is found again in any corpus or file."""
     digests = b"".join(
-        blake2b(ids[start:stop], digest_size=8).digest()
+        blake2b(ids[start:stop].data, digest_size=8).digest()
         for chunk in documents.chunks()
         for ids in [chunk.tokens.ids.astype("<i4")]
         for start, stop in pairwise(chunk.tokens.offsets.tolist())
