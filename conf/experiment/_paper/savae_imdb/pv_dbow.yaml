@@ -1,9 +1,10 @@
-# Chosen by cross-validation. The paper's subsampling and joint word vectors score lower.
+# Chosen by cross-validation. Each of these of the paper's scores lower: keeping the trained vectors (by over a point),
+# a random start, and joint word vectors.
 negatives: 1
+noise_words: 512
 subsample: 1.0
-epochs: 24
+epochs: 14
 lr: 0.1
-prior: 30.0
-fold_in_noise: 2048
-fold_in_steps: 10
-svd_start: false
+svd_start: true
+prior: 300.0
+fold_in_steps: 4
