@@ -31,14 +31,22 @@ def timed(work):
     return work(), time.perf_counter() - started
 
 
+def fit(options):
+    task = load_task("20ng", "data.max_words=null")
+    texts = task.texts(task.fitted)
+    DocVectorizer().fit(texts[:20])  # for its imports
+    _, ours = timed(lambda: DocVectorizer().fit(texts))
+    gensim = fit_seconds(tuned("pv_dbow", task.corpus), task)
+    figures = table(["20ng", "adapted", "gensim's PV-DBOW"], [["fit, s", f"{ours:.1f}", f"{gensim:.1f}"]])
+    return figures, [("fit / gensim's", ours / gensim, "<=", 0.5)]
+
+
 def speed(options):
     import wordllama
 
     task = load_task("20ng", "data.max_words=null")
     texts, posts = task.texts(task.fitted), task.texts(np.random.default_rng(0).permutation(task.queries))
-    DocVectorizer().fit(texts[:20])  # for its imports
-    fitted, ours = timed(lambda: DocVectorizer().fit(texts))
-    gensim = fit_seconds(tuned("pv_dbow", task.corpus), task, time.perf_counter)
+    fitted = DocVectorizer().fit(texts)
     with TemporaryDirectory() as folder:
         fitted.save(Path(folder, "model"))
         megabytes = sum(path.stat().st_size for path in Path(folder, "model").iterdir()) / 1e6
@@ -55,10 +63,9 @@ def speed(options):
         encoders[0](texts[:20])
         times = [median(timed(partial(encode, some))[1] for _ in range(repeats)) for encode in encoders]
         rates[name] = len(some) / min(times)
-    rows = [["fit, s", f"{ours:.1f}", f"gensim's PV-DBOW: {gensim:.1f}"], ["MB", f"{megabytes:.0f}", ""]]
+    rows = [["MB", f"{megabytes:.0f}", ""]]
     rows += [["posts a second", f"{rates['adapted']:,.0f}", f"{name}: {rates[name]:,.0f}"] for name in [*ways][1:]]
     return table(["20ng", "adapted", "peer"], rows), [
-        ("fit / gensim's", ours / gensim, "<=", 0.5),
         ("times as fast as MiniLM", rates["adapted"] / rates["MiniLM"], ">=", 1000),
         ("times as fast as WordLlama", rates["adapted"] / rates["WordLlama"], ">=", 10),
         ("MB", megabytes, "<=", 50),
@@ -113,7 +120,7 @@ def teacher(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, going_on, teacher)}
+    parts = {part.__name__: part for part in (fit, speed, going_on, teacher)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--banking77", type=Path, help="a folder with train.jsonl and test.jsonl, for no download")

@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import resource
+import time
 from statistics import median
 from unittest.mock import patch
 
@@ -25,21 +27,26 @@ def task_for(corpus):
         return load_task("rcv1", "data.name=synthetic", "data.test_size=1000")
 
 
-def steady(peer, task):
+def cpu_seconds():
+    """With those of finished children, as gensim's LDA works in other processes."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def steady(peer, task, clock):
     """A short fit is timed three times, as one is mostly noise."""
-    trials = [measure(peer, task)]
-    trials += [measure(peer, task) for _ in range(2 * (trials[0]["fit"] < SHORT_FIT))]
+    trials = [measure(peer, task, clock=clock)]
+    trials += [measure(peer, task, clock=clock) for _ in range(2 * (trials[0]["fit"] < SHORT_FIT))]
     return {key: median(trial[key] for trial in trials) for key in trials[0]}
 
 
-def race(corpora, models):
+def race(corpora, models, clock):
     rows, targets = [], []
     for corpus in corpora:
         task, peers = task_for(corpus), {}
         for model in models:
             if (peer := COUNTERPARTS[model]) not in peers:
-                peers[peer] = steady(tuned(peer, task.corpus), task)
-            ours, theirs = steady(Ours(task.corpus, model=model), task), peers[peer]
+                peers[peer] = steady(tuned(peer, task.corpus), task, clock)
+            ours, theirs = steady(Ours(task.corpus, model=model), task, clock), peers[peer]
             faster = {step: theirs[step] / ours[step] for step in ("fit", "encode")}
             times = [f"{ours[step]:.2f} / {theirs[step]:.2f} = {faster[step]:.1f}×" for step in faster]
             rows.append([corpus, model, f"{ours['map']:.3f} / {theirs['map']:.3f}", *times])
@@ -55,6 +62,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=CORPORA)
     parser.add_argument("--models", nargs="+", choices=COUNTERPARTS, default=list(COUNTERPARTS))
+    parser.add_argument(
+        "--cpu-seconds",
+        dest="clock",
+        action="store_const",
+        const=cpu_seconds,
+        default=time.perf_counter,
+        help="for a busy machine, with OMP_NUM_THREADS=1",
+    )
     figures, targets = race(**vars(parser.parse_args()))
     publish("counterparts", figures)
     judge(targets)

@@ -53,6 +53,12 @@ class Ours(Peer):
 
 
 class GensimDoc2Vec(Peer):
+    """Training documents keep their trained vectors, unless `infer_all` has them inferred like new ones."""
+
+    def __init__(self, corpus, infer_all=False, **settings):
+        super().__init__(corpus, **settings)
+        self.infer_all = infer_all
+
     def fit(self, texts):
         documents = [TaggedDocument(self.words(text), [number]) for number, text in enumerate(texts)]
         common = {
@@ -64,7 +70,7 @@ class GensimDoc2Vec(Peer):
         self.model = Doc2Vec(documents, **common, **self.settings)
 
     def fitted_vectors(self, texts, places):
-        return self.model.dv.vectors[places]
+        return super().fitted_vectors(texts, places) if self.infer_all else self.model.dv.vectors[places]
 
     def encode(self, texts):
         return np.stack([self.model.infer_vector(self.words(text)) for text in texts])
@@ -149,6 +155,24 @@ class TomotopyLda(Peer):
         documents = [self.model.make_doc(words[place]) for place in filled]
         vectors[filled] = self.model.infer(documents, iterations=50, workers=torch.get_num_threads())[0]
         return vectors
+
+
+class Centred:
+    """A peer less the mean of its training documents' vectors, which docvecs's models subtract too."""
+
+    def __init__(self, peer):
+        self.peer = peer
+
+    def fit(self, texts):
+        self.peer.fit(texts)
+        self.fitted = self.peer.fitted_vectors(texts, np.arange(len(texts)))
+        self.mean = self.fitted.mean(0)
+
+    def fitted_vectors(self, texts, places):
+        return self.fitted[places] - self.mean
+
+    def encode(self, texts):
+        return self.peer.encode(texts) - self.mean
 
 
 def fit_seconds(peer, task, clock=time.perf_counter):
