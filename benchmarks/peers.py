@@ -158,7 +158,7 @@ class TomotopyLda(Peer):
 
 
 class Centred:
-    """A peer less the mean of its training documents' vectors, which docvecs's models subtract too."""
+    """A peer less the mean of its training documents' vectors, which docvecs's paragraph vectors subtract too."""
 
     def __init__(self, peer):
         self.peer = peer
