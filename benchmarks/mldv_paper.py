@@ -24,9 +24,9 @@ ROWS = {  # each row's options, the paper's C for it, and its number of seeds
     "skipgram": (["model=skipgram"], 100, 1),
     "pv_dbow": (["model=pv_dbow"], 1, 2),
     "pv_dbow+inferred": (["model=pv_dbow", "model.keep_vectors=false"], 1, 2),
-    "pv_dbow+prior": (["model=pv_dbow", "model.keep_vectors=false", "model.prior=15.0"], 1, 2),
+    "pv_dbow+prior": (["model=pv_dbow", "model.keep_vectors=false", "model.prior=15.0"], 1, 1),
     "mldv": (["model=mldv"], 1, 2),
-    "mldv+skipgram": (["model=mldv", "model.init=skipgram"], 1, 2),
+    "mldv+skipgram": (["model=mldv", "model.init=skipgram"], 1, 1),
 }
 PAIRS = [
     ("pv_dbow+inferred", "pv_dbow"),
@@ -68,10 +68,10 @@ def papers_classifier(run, c):
     return remembered(f"liblinear {c} {file_digest(run.documents)}", accuracy)
 
 
-def scored_row(name, columns, most_seeds):
+def scored_row(name, columns, other_seeds):
     """A row's accuracy in each column by our classifier and by the paper's, its seeds, and its seconds a seed."""
     options, c, seeds = ROWS[name]
-    seeds = min(seeds, most_seeds or seeds)
+    seeds = other_seeds or seeds
     options = [*options, "seed=" + ",".join(map(str, range(seeds)))]
     cells = [
         runs(f"mldv_paper/{corpus}-{dim}", f"experiment=mldv_paper/{corpus}", f"model.dim={dim}", *options)
@@ -89,15 +89,13 @@ def seconds_of(outcome):
     return times["time/prepare"] + fit + times["time/encode"] + times["time/evaluate"]
 
 
-def lead(accuracies, first, second):
+def lead(first, second):
     """The mean difference over the columns, its standard error, and the number of columns that the first wins."""
-    if first not in accuracies or second not in accuracies:
-        return ""
-    differences = accuracies[first] - accuracies[second]
+    differences = first - second
     return f"{differences.mean():+.2f} ± {sem(differences):.2f} [{(differences > 1e-9).sum()}]"
 
 
-def columns_led(accuracies):
+def lead_over_best(accuracies):
     """As the paper counts: either form of MLDV, against the best of its five baselines."""
     if not accuracies.keys() >= MLDV_TABLE_2.keys():
         return ""
@@ -105,14 +103,14 @@ def columns_led(accuracies):
         np.max([accuracies[name] for name in MLDV_TABLE_2 if name.startswith("mldv") == is_mldv], 0)
         for is_mldv in (True, False)
     ]
-    return lead(dict(enumerate(best)), 0, 1)
+    return lead(*best)
 
 
 def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--corpora", nargs="+", choices=MLDV_TABLE_1, default=list(MLDV_TABLE_1))
-    parser.add_argument("--seeds", type=int, help="at most so many for a row")
+    parser.add_argument("--seeds", type=int, help="how many for every row, in place of its own number")
     chosen = parser.parse_args()
     places = [place for place, (corpus, _) in enumerate(MLDV_COLUMNS) if corpus in chosen.corpora]
     columns = [MLDV_COLUMNS[place] for place in places]
@@ -123,7 +121,7 @@ def main():
         ours[name], theirs[name], seeds, seconds = scored_row(name, columns, chosen.seeds)
         one_seed += seconds
         brackets = [f" ({figure})" for figure in printed[name]] if name in printed else [""] * len(columns)
-        our_rows.append([name, *(f"{figure:.1f}" for figure in ours[name]), seeds, f"{seconds:.0f}"])
+        our_rows.append([name, *(f"{figure:.1f}" for figure in ours[name]), seeds])
         their_rows.append([name, *map("{:.1f}{}".format, theirs[name], brackets), ROWS[name][1]])
         if name.startswith("mldv"):
             for (corpus, dim), figure, paper in zip(columns, ours[name], printed[name], strict=True):
@@ -131,14 +129,18 @@ def main():
                     (f"{name}, {corpus}, {dim}", figure, ">=", paper - (2 if corpus == "20ng_stemmed" else 1))
                 )
     sources = printed, theirs, ours
-    leads = [[f"{a} over {b}", *(lead(source, a, b) for source in sources)] for a, b in PAIRS if {a, b} <= ours.keys()]
-    leads.append(["the better MLDV over the best baseline", *map(columns_led, sources)])
+    leads = [
+        [f"{a} over {b}", *(lead(rows[a], rows[b]) if {a, b} <= rows.keys() else "" for rows in sources)]
+        for a, b in PAIRS
+        if {a, b} <= ours.keys()
+    ]
+    leads.append(["the better MLDV over the best baseline", *map(lead_over_best, sources)])
     header = ["model", *(f"{corpus} {dim}" for corpus, dim in columns)]
     publish(
         "mldv_paper",
         table_1(chosen.corpora),
         table([*header, "C"], their_rows),
-        table([*header, "seeds", "seconds a seed"], our_rows),
+        table([*header, "seeds"], our_rows),
         table(["lead in points", "as printed", "the paper's classifier", "our classifier"], leads),
         *([hierarchical_softmax()] if "skipgram" in chosen.rows and "webkb" in chosen.corpora else []),
     )
