@@ -1,5 +1,5 @@
-# Chosen by cross-validation. Each of these of the paper's scores lower: keeping the trained vectors (by over a point),
-# a random start, and joint word vectors.
+# Chosen by cross-validation. The paper's kept vectors score over a point lower, and its random start and joint word
+# vectors a little lower.
 negatives: 1
 noise_words: 512
 subsample: 1.0
