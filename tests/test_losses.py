@@ -90,8 +90,8 @@ def test_the_elbo(settings):
 
 def test_savaes_sampled_loss_has_the_exact_one_as_its_mean():
     model, copies = prepared("savae", "positions=2", *PAPER_VAE), 5_000
-    z = model.normal(len(TEXTS), 1, model.dim)
-    draws = model.sampled_reconstruction(model.documents.take(np.tile(ALL, copies)), z.repeat(copies, 1, 1))
+    z = model.normal(len(TEXTS), model.dim)
+    draws = model.sampled_reconstruction(model.documents.take(np.tile(ALL, copies)), z.repeat(copies, 1))
     model.positions = None
     exact = model.sampled_reconstruction(model.documents, z)
     draws = draws.reshape(copies, -1)

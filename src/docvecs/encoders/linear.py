@@ -1,4 +1,4 @@
-"""The dense product that takes most of the time in most losses."""
+"""The dense products that take most of the time in most losses."""
 
 from typing import Any
 
@@ -13,9 +13,30 @@ _MIN_PRODUCTS = 1 << 21  # oneDNN compiles a kernel for each new shape, which sm
 
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """`functional.linear` for a matrix of inputs."""
-    if _USE_ONEDNN and inputs.is_cpu and len(inputs) >= 16 and len(inputs) * weight.numel() >= _MIN_PRODUCTS:
+    if _suits_onednn(inputs, weight):
         return _OneDnnLinear.apply(inputs.float(), weight.float(), bias)
     return functional.linear(inputs, weight, bias)
+
+
+def add_product(total: Tensor, inputs: Tensor, weight: Tensor) -> Tensor:
+    """total += inputs @ weight.T, without autograd."""
+    return total.add_(_product(inputs, weight)) if _suits_onednn(inputs, weight) else total.addmm_(inputs, weight.T)
+
+
+def gradients(upstream: Tensor, inputs: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
+    """Of `linear`, for its inputs and its weight."""
+    if _suits_onednn(inputs, weight):
+        product, of_inputs = _product, _product(upstream, weight.T)
+    else:  # MKL is a fifth faster when a result's rows are its long side
+        product, of_inputs = functional.linear, (weight.T @ upstream.T).T
+    # Reading the upstream gradient transposed has a cost, and so has transposing the result. Choose the smaller.
+    if inputs.shape[1] < len(inputs):
+        return of_inputs, product(inputs.T, upstream.T).T.contiguous()
+    return of_inputs, product(upstream.T, inputs.T)
+
+
+def _suits_onednn(inputs: Tensor, weight: Tensor) -> bool:
+    return _USE_ONEDNN and inputs.is_cpu and len(inputs) >= 16 and len(inputs) * weight.numel() >= _MIN_PRODUCTS
 
 
 def _product(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -32,11 +53,4 @@ class _OneDnnLinear(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> Any:
-        inputs, weight = ctx.saved_tensors
-        of_bias = upstream.sum(0) if ctx.needs_input_grad[2] else None
-        # Either the upstream gradient or the result is copied to transpose it. Copy the smaller.
-        if inputs.shape[1] < len(inputs):
-            of_weight = _product(inputs.T, upstream.T).T.contiguous()
-        else:
-            of_weight = _product(upstream.T, inputs.T)
-        return _product(upstream, weight.T), of_weight, of_bias
+        return *gradients(upstream, *ctx.saved_tensors), upstream.sum(0) if ctx.needs_input_grad[2] else None

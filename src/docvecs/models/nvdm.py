@@ -15,7 +15,8 @@ class Nvdm(VariationalModel):
     def make_decoder(self) -> Decoder:
         return Decoder(self.encoder, self.dim)
 
+    def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
+        return log_likelihood(documents.counts, z, self.decoder.words, self.decoder.bias)  # Eq. 2
+
     def reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
-        words, bias = self.decoder.words, self.decoder.bias
-        samples = [log_likelihood(documents.counts, sample, words, bias) for sample in z.unbind(1)]  # Eq. 2
-        return torch.stack(samples).mean(0)
+        return torch.stack([self.sampled_reconstruction(documents, sample) for sample in z.unbind(1)]).mean(0)

@@ -10,7 +10,7 @@ from docvecs.encoders.linear import linear
 from docvecs.encoders.mlp import MlpEncoder
 from docvecs.encoders.table import Table, pool, tensor
 from docvecs.models.positions import choose_positions
-from docvecs.models.softmax import log_likelihood
+from docvecs.models.softmax import cells_of, log_likelihood
 from docvecs.models.variational import Decoder, VariationalModel
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
@@ -31,6 +31,8 @@ class Savae(VariationalModel):
     context: int  # k
     positions: int | None
 
+    may_be_zero = VariationalModel.may_be_zero | {"context"}
+
     def make_decoder(self) -> SequenceDecoder:
         self.decoder: SequenceDecoder
         return SequenceDecoder(self.encoder)
@@ -40,18 +42,20 @@ class Savae(VariationalModel):
         return torch.sigmoid(self.decoder.local_bias + self.decoder.local.pool(previous))  # Eq. 10
 
     def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
-        z, words = z[:, 0], self.decoder.words
+        """Eq. 9, whose logits are split into a part for the document and what each position's context adds."""
+        of_z, of_h = self.decoder.words.chunk(2, 1)
+        empty_context = self.decoder.local_bias.detach().sigmoid()
+        shared = linear(z, of_z, self.decoder.bias + of_h @ empty_context).float()  # (documents, words)
         at = choose_positions(documents.tokens, self.positions, self.rng)
-        owners = tensor(at.owners, z)
         h = self.local_context(documents.tokens, at.entries, at.owners)
-        both = torch.cat([z.index_select(0, owners), h], 1)  # (positions, 2 dim)
-        sampled = log_likelihood(at.targets, both, words, self.decoder.bias)  # Eq. 9
-        # The numerator's z part needs no positions. Swap its estimate for its exact value, which removes
-        # most of the noise from the gradient of z.
-        shape = len(documents), len(words)
-        missed = documents.counts.matrix(shape[1]) - at.words.matrix(shape[1])
-        correction = (z * pool(Rows(missed.indices, missed.indptr, missed.data), words)[:, : self.dim]).sum(1)
-        return correction.index_add(0, owners, sampled)
+        sampled = log_likelihood(at.targets, h - empty_context, of_h, shared, at.words.offsets)
+        # The document's part of the numerator needs no positions. Swap its estimate for its exact value, which
+        # removes most of the gradient's noise.
+        counts = documents.counts
+        cells = np.concatenate([cells_of(rows, len(of_z)) for rows in (counts, at.words)])
+        correction = shared.take(tensor(cells, z)) * tensor(np.concatenate([counts.values, -at.weights]), z)
+        owners = tensor(np.concatenate([counts.owners, at.owners, at.owners]), z)
+        return shared.new_zeros(len(z)).index_add(0, owners, torch.cat([correction, sampled]))
 
     @torch.no_grad()
     def reconstruction(self, documents: Documents, z: Tensor) -> Tensor:

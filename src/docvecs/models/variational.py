@@ -1,6 +1,7 @@
 """The encoder and the ELBO that NVDM and SAVAE share. Equation numbers are those of the SAVAE paper."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -58,15 +59,14 @@ class VariationalModel(LikelihoodModel):
         raise NotImplementedError
 
     def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
-        """An unbiased estimate of `reconstruction`, for one sample."""
-        return self.reconstruction(documents, z)
+        """An unbiased estimate of `reconstruction`, for one sample of shape (documents, dim)."""
+        raise NotImplementedError
 
     def infer(self, counts: Rows, samples: int) -> tuple[Tensor, Tensor]:
         """Draws from q(z | document), and its KL divergence from the standard normal."""
         mean, hidden = self.encoder.run(counts)
         log_sigma = self.decoder.log_sigma(hidden).clamp(max=MAX_LOG_SIGMA)
-        kl = (mean.square() + (2 * log_sigma).exp() - 1).sum(1) / 2 - log_sigma.sum(1)
-        return mean[:, None] + log_sigma.exp()[:, None] * self.normal(len(mean), samples, self.dim), kl
+        return _Gaussian.apply(mean.float(), log_sigma.float(), self.normal(len(mean), samples, self.dim))
 
     def loss(self, rows: np.ndarray) -> dict[str, Tensor]:
         documents = self.documents.take(rows)
@@ -74,7 +74,7 @@ class VariationalModel(LikelihoodModel):
         if self.dropout:
             seen = seen.keep(self.rng.random(len(seen.ids), np.float32) >= self.dropout)
         z, kl = self.infer(seen, samples=1)
-        elbo = self.sampled_reconstruction(documents, z) - kl  # Eq. 11
+        elbo = self.sampled_reconstruction(documents, z.squeeze(1)) - kl  # Eq. 11
         # At a power of 0, a few very long documents make up most of the gradient.
         weights = self.tensor(documents.lengths.astype(np.float32) ** -self.length_power)
         return {"loss": -(weights * elbo).mean(), "kl": kl.detach().mean()}
@@ -85,3 +85,19 @@ class VariationalModel(LikelihoodModel):
 
     def word_tables(self) -> dict[str, Tensor]:
         return {"global": self.decoder.words}
+
+
+class _Gaussian(torch.autograd.Function):
+    """mean + sigma * noise, and the KL divergence. Autograd would take three times as many small steps."""
+
+    @staticmethod
+    def forward(ctx: Any, mean: Tensor, log_sigma: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
+        sigma = log_sigma.exp()
+        offsets, excess = sigma[:, None] * noise, sigma * sigma - 1
+        ctx.save_for_backward(mean, offsets, excess)
+        return mean[:, None] + offsets, excess.addcmul(mean, mean).sub_(log_sigma, alpha=2).sum(1) / 2
+
+    @staticmethod
+    def backward(ctx: Any, of_z: Tensor, of_kl: Tensor) -> Any:
+        (mean, offsets, excess), of_kl = ctx.saved_tensors, of_kl[:, None]
+        return of_z.sum(1).addcmul_(of_kl, mean), (of_z * offsets).sum(1).addcmul_(of_kl, excess), None
