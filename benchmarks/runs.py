@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from statistics import fmean, stdev
 
+from docvecs.config.composing import compose
 from docvecs.disk.atomic import atomic
 from docvecs.sweeps.grid import Grid
 from docvecs.sweeps.sweep import Sweep
@@ -34,6 +35,11 @@ def runs(folder, *overrides):
     if any(outcome.error for outcome in outcomes):
         sys.exit(1)
     return outcomes
+
+
+def only(*kept):
+    """The options that turn off every other evaluation."""
+    return [f"callbacks.{name}=null" for name in compose([]).callbacks if name not in kept]
 
 
 def remembered(name, compute):

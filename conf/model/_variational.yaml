@@ -3,6 +3,7 @@ defaults: [_gradient, _self_]
 epochs_at_10k: 24
 batch_size: 256
 lr: 0.015
+decoder_lr_factor: 1.0  # the decoder learns at this many times lr
 weight_decay: 0.1
 clip: 1.0
 hidden: [256]

@@ -1,6 +1,7 @@
 """What every model has. A model is a loss; only its encoder is needed after training."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -168,11 +169,16 @@ class GradientModel(DocumentModel):
         self.steps_done = checkpoint["steps_done"]
         self.batches.skip = self.steps_done % self.steps_per_epoch
 
+    def parameter_groups(self) -> Iterable[Any]:
+        """For the optimiser. A model may give some of its weights a rate of their own."""
+        return self.parameters()
+
     def configure_optimizers(self) -> Any:
         def share(_: int) -> float:  # by batches, of which a step of the optimiser may take several
             return rate((self.steps_done + 0.5) / self.total_steps) if self.decay_lr else 1
 
-        optimizer = AdamWithRows(self.parameters(), self.lr * self.lr_factor, self.eps, self.weight_decay, self.clip)
+        lr = self.lr * self.lr_factor
+        optimizer = AdamWithRows(self.parameter_groups(), lr, self.eps, self.weight_decay, self.clip)
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, share)
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 

@@ -64,16 +64,17 @@ class _CountSoftmax(torch.autograd.Function):
                 break
         totals = targets.sums()
         ctx.save_for_backward(hidden, weight)
-        ctx.parts = bits, cells, targets, totals / normalisers, groups
+        ctx.parts = bits, cells, targets, totals, normalisers, groups
         return tensor(targets.weighted(targets.values * chosen).sums() * LN_2 - totals * np.log(normalisers), hidden)
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> Any:
-        (hidden, weight), (excess, cells, targets, expected, groups) = ctx.saved_tensors, ctx.parts
+        (hidden, weight), (excess, cells, targets, totals, normalisers, groups) = ctx.saved_tensors, ctx.parts
         del ctx.parts
         # The logits' gradient is excess * scales. The scales are cheaper to apply to the products' small sides.
-        excess.put_(cells, tensor(-targets.values / targets.spread(expected), excess), accumulate=True)
-        scales = upstream * tensor(-expected, upstream)
+        observed = targets.values * targets.spread(normalisers / np.maximum(totals, 1e-12))
+        excess.put_(cells, tensor(-observed, excess), accumulate=True)
+        scales = upstream * tensor(-totals / normalisers, upstream)
         of_hidden, of_weight = gradients(excess, hidden * scales[:, None], weight)
         of_bias = None
         if groups is not None:

@@ -35,6 +35,7 @@ class VariationalModel(LikelihoodModel):
     tf_idf: bool
     dropout: float
     length_power: float
+    decoder_lr_factor: float
     eval_samples: int
 
     may_be_zero = LikelihoodModel.may_be_zero | {"length_power"}
@@ -53,6 +54,12 @@ class VariationalModel(LikelihoodModel):
 
     def make_decoder(self) -> Decoder:
         raise NotImplementedError
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        """Raw counts add up hundreds of the encoder's rows, so it needs a rate at which the decoder barely moves."""
+        predicting = [weight for name, weight in self.decoder.named_parameters() if not name.startswith("log_sigma")]
+        inferring = [*self.encoder.parameters(), *self.decoder.log_sigma.parameters()]
+        return [{"params": inferring}, {"params": predicting, "lr": self.lr * self.decoder_lr_factor}]
 
     def reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
         """log p(document | z) for z of shape (documents, samples, dim), as the mean over the samples."""

@@ -4,5 +4,7 @@ dropout: 0.0
 length_power: 0.0
 eval_samples: 20
 weight_decay: 0.0
-lr: 0.003
-epochs_at_10k: 30
+batch_size: 64
+lr: 0.0005
+decoder_lr_factor: 10.0
+epochs_at_10k: 100

@@ -1,2 +1,3 @@
 defaults: [savae/nvdm@_here_, _self_]
 context: 5
+positions: 16
