@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
@@ -22,6 +23,7 @@ MIRRORS = [
     "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz",  # the checksum makes plain HTTP safe
 ]
 SHA256 = "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610"
+PASSAGE_WORDS = 20
 _POST = re.compile(r"20news-bydate-(train|test)/([^/]+)/(\d+)$")
 
 
@@ -48,10 +50,19 @@ def without_metadata(post: str) -> str:
     return strip_newsgroup_quoting(strip_newsgroup_footer(strip_newsgroup_header(post)))
 
 
+def _passages(whole: list[Record], number: int) -> list[str]:
+    """The opening words of some training posts."""
+    training = [post.text for post in whole if post.split == "train"]
+    random.Random(0).shuffle(training)
+    openings = (without_metadata(text).split()[:PASSAGE_WORDS] for text in training)
+    return list(islice((" ".join(words) for words in openings if len(words) == PASSAGE_WORDS), number))
+
+
 @dataclass(eq=False, kw_only=True)
 class Newsgroups(Corpus):
     metadata: bool  # keep headers, footers and quotes
     shuffle_words: bool  # destroy word order, to see what a model owes to it
+    boilerplate: int | None  # end each post with one of this many passages, whatever its group
 
     is_public = True
 
@@ -62,10 +73,13 @@ class Newsgroups(Corpus):
         return frames(self._records())
 
     def _records(self) -> Iterator[Record]:
-        shuffle = random.Random(0).shuffle
-        for post in posts():
+        rng, whole = random.Random(0), posts()
+        passages = _passages(whole, self.boilerplate or 0)
+        for post in whole:
             text = post.text if self.metadata else without_metadata(post.text)
+            if passages:
+                text += f"\n{rng.choice(passages)}"
             if self.shuffle_words:
-                shuffle(words := re.findall(r"\w+", text))
+                rng.shuffle(words := re.findall(r"\w+", text))
                 text = " ".join(words)
             yield post._replace(text=text)

@@ -46,7 +46,7 @@ def published(config: dict[str, Any]) -> dict[str, float]:
         return {"test/accuracy": MLDV_TABLE_2[row][MLDV_COLUMNS.index((corpus, dim))] / 100}
     if name in SAVAE_TABLE_3 and (corpus, dim, data["max_words"]) == ("imdb", 100, 10_000):
         return {"test/accuracy": SAVAE_TABLE_3[name] / 100}
-    altered = data.get("metadata") or data.get("shuffle_words")
+    altered = data.get("shuffle_words") or data.get("boilerplate")  # the paper may or may not have kept metadata
     if name in SAVAE_TABLE_1 and (corpus, dim, data["max_words"]) == ("20ng", 50, 2_000) and not altered:
         return {f"test/{key}": value for key, value in zip(CLUSTER_METRICS, SAVAE_TABLE_1[name], strict=True)}
     return {}
