@@ -26,7 +26,8 @@ CORPORA = {
     "rcv1": ["experiment=savae_paper/rcv1", *only("retrieval")],
     "imdb": ["experiment=savae_paper/imdb", *only("probe")],
 }
-_TF_IDF = "hidden=[256] tf_idf=true dropout=0.1 length_power=0.5 weight_decay=0.1 lr=0.015 decoder_lr_factor=1 epochs=8"
+_TF_IDF = "hidden=[256] tf_idf=true dropout=0.1 length_power=0.5 weight_decay=0.1 lr=0.015 decoder_lr_factor=1"
+_TF_IDF += " batch_size=256 epochs=8"
 MODELS = {name: [f"model={name}"] for name in SAVAE_TABLE_1}
 VARIANTS = {
     "pv_dbow, all inferred": ["model=pv_dbow", "model.keep_vectors=false", "model.prior=15.0"],

@@ -12,7 +12,13 @@ LENGTHS = [25, 50, 100]
 TRIALS = {f"{epochs} epochs": (epochs, []) for epochs in LENGTHS} | {
     "25 epochs, one rate of 0.001": (25, ["model.lr=0.001", "model.decoder_lr_factor=1"]),
 }
-SHARED = ["experiment=savae_paper/20ng", "data.metadata=true", "data.hold_out=true", "test=false", *only("perplexity", "clusters")]
+SHARED = [
+    "experiment=savae_paper/20ng",
+    "data.metadata=true",
+    "data.hold_out=true",
+    "test=false",
+    *only("perplexity", "clusters"),
+]
 SCORE = "val/perplexity_per_document"
 
 

@@ -76,6 +76,23 @@ def test_a_damaged_archive_is_named(tmp_path, monkeypatch, damage):
         opened("20ng")
 
 
+def test_boilerplate_is_a_few_passages_of_training_posts_dealt_to_every_group(tmp_path, monkeypatch):
+    def body(split, number):
+        return " ".join(f"{split}{number}word{place}" for place in range(25))
+
+    posts = {
+        f"20news-bydate-{split}/group{number % 2}/{number}": f"From: sender\n\n{body(split, number)}".encode()
+        for split in ("train", "test")
+        for number in range(20)
+    }
+    write_tar(tmp_path / "20news-bydate.tar.gz", posts)
+    monkeypatch.setenv("DOCVECS_DATA", str(tmp_path))
+    plain, noisy = (opened("20ng", f"data.boilerplate={n}").table().collect()["text"] for n in ("null", 2))
+    endings = [longer.removeprefix(text).strip() for text, longer in zip(plain, noisy, strict=True)]
+    assert len(set(endings[:10])) == len(set(endings[10:20])) == len(set(endings)) == 2
+    assert set(endings) < {" ".join(body("train", number).split()[:20]) for number in range(20)}
+
+
 def article(number):
     return f"""<?xml version="1.0" encoding="iso-8859-1" ?>
 <newsitem itemid="{number}"><title>UK: title</title><headline>Story {number}</headline>

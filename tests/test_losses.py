@@ -57,11 +57,11 @@ def counts(text):
     return torch.bincount(torch.tensor(text, dtype=torch.long), minlength=N_WORDS).float()
 
 
-PAPER_VAE = ["tf_idf=false", "dropout=0", "length_power=0", "hidden=[5,4]", "eval_samples=3"]
+PAPER_VAE = ["tf_idf=false", "dropout=0", "length_power=0", "subsample=null", "hidden=[5,4]", "eval_samples=3"]
 
 
-def literal_elbo(model, text, noise):
-    """Eq. 9 to 11 of the SAVAE paper. Without a local context, they are NVDM's."""
+def literal_elbo(model, text, noise, keep):
+    """Eq. 9 to 11 of the SAVAE paper. Without a local context, they are NVDM's. `keep` is of each word's tokens."""
     encoder, decoder = model.encoder, model.decoder
     hidden = encoder.layers[0]((counts(text) @ encoder.table.weight + encoder.bias).relu()).relu()
     mean, sigma = encoder.layers[1](hidden), decoder.log_sigma(hidden).exp()
@@ -70,32 +70,70 @@ def literal_elbo(model, text, noise):
         if model.name == "savae":
             previous = text[max(t - model.context, 0) : t]
             z = torch.cat([z, torch.sigmoid(decoder.local_bias + sum(decoder.local.weight[w] for w in previous))])
-        exponentials = torch.exp(decoder.words @ z + decoder.bias)
-        total += torch.log(exponentials[word] / exponentials.sum()) / len(noise)
+        exponentials = keep * torch.exp(decoder.words @ z + decoder.bias)
+        total += keep[word] * torch.log(exponentials[word] / exponentials.sum()) / len(noise)
     normal = torch.distributions.Normal
     return total - torch.distributions.kl_divergence(normal(mean, sigma), normal(0, 1)).sum()
 
 
-def literal_elbos(model, samples):
+def literal_elbos(model, samples, keep=(1,) * N_WORDS):
     noise = seeded(model).normal(len(TEXTS), samples, model.dim)
-    return torch.stack([literal_elbo(model, *pair) for pair in zip(TEXTS, noise, strict=True)])
+    return torch.stack([literal_elbo(model, *pair, torch.tensor(keep)) for pair in zip(TEXTS, noise, strict=True)])
 
 
-@pytest.mark.parametrize("settings", [["nvdm"], ["savae", "positions=null"], ["savae", "positions=null", "context=2"]])
+VAES = [["nvdm"], *(["savae", "positions=null", f"context={words}"] for words in (5, 2, 0))]
+
+
+@pytest.mark.parametrize("settings", VAES)
 def test_the_elbo(settings):
     model = prepared(*settings, *PAPER_VAE)
     assert_same(model, seeded(model).loss(ALL)["loss"], -literal_elbos(model, 1).mean())
     torch.testing.assert_close(model.score(model.documents), literal_elbos(model, 3).detach())
 
 
-def test_savaes_sampled_loss_has_the_exact_one_as_its_mean():
-    model, copies = prepared("savae", "positions=2", *PAPER_VAE), 5_000
+@pytest.mark.parametrize("settings", VAES[:2])
+def test_subsampling_changes_what_is_trained_and_not_what_is_scored(settings):
+    model = prepared(*settings, *PAPER_VAE, "subsample=0.03")
+    ratios = 0.03 / (sum(map(counts, TEXTS)) / sum(map(len, TEXTS))).numpy()
+    keep = np.minimum(ratios**0.5 + ratios, 1)
+    assert keep.min() < 0.7
+    assert_same(model, seeded(model).loss(ALL)["loss"], -literal_elbos(model, 1, keep).mean())
+    torch.testing.assert_close(model.score(model.documents), literal_elbos(model, 3).detach())
+
+
+def test_subsampling_leaves_the_best_bias_at_the_words_true_frequencies():
+    model = prepared("nvdm", *PAPER_VAE, "subsample=0.03")
+    model.decoder.words.data.zero_()
+    model.decoder.bias.data = sum(map(counts, TEXTS)).log()
+    assert torch.autograd.grad(model.loss(ALL)["loss"], model.decoder.bias)[0].abs().max() < 1e-6
+
+
+def test_a_small_vocabulary_is_subsampled_by_its_own_frequencies():
+    texts = [[0] * 37 + [*range(1, N_WORDS)]]  # the threshold is 0.2 / 9, which is one token in these 45
+    expected = [37**-0.5 + 1 / 37] + [1] * (N_WORDS - 1)
+    np.testing.assert_allclose(prepared("nvdm", "subsample=1e-4", texts=texts).keep, expected, rtol=1e-5)
+
+
+def test_the_decoder_learns_at_its_own_rate():
+    model = prepared("savae", *PAPER_VAE, "lr=0.01", "decoder_lr_factor=7", "decay_lr=false", "weight_decay=0")
+    before = {name: weight.detach().clone() for name, weight in model.named_parameters()}
+    model.loss(ALL)["loss"].backward()
+    optimiser = model.configure_optimizers()["optimizer"]
+    optimiser.step()  # Adam's first step moves a weight by its rate
+    moved = {name: round((weight - before[name]).abs().max().item(), 3) for name, weight in model.named_parameters()}
+    faster = {f"decoder.{name}" for name in ("words", "bias", "local.weight", "local_bias")}
+    assert moved == {name: 0.07 if name in faster else 0.01 for name in moved}
+
+
+@pytest.mark.parametrize("subsample", ["null", 0.03])
+def test_savaes_sampled_loss_has_the_exact_one_as_its_mean(subsample):
+    model, copies = prepared("savae", "positions=2", *PAPER_VAE, f"subsample={subsample}"), 5_000
     z = model.normal(len(TEXTS), model.dim)
     draws = model.sampled_reconstruction(model.documents.take(np.tile(ALL, copies)), z.repeat(copies, 1))
     model.positions = None
     exact = model.sampled_reconstruction(model.documents, z)
     draws = draws.reshape(copies, -1)
-    assert draws[:, 3].std() > 0.5  # it does sample
+    assert draws[:, 3].std() > 0.5 * model.targets(rows_of(TEXTS)).values.min()  # it does sample
     assert ((draws.mean(0) - exact).abs() <= 4 * draws.std(0) / copies**0.5 + 1e-4).all()
     torch.testing.assert_close(gradient(model, draws.mean(0).sum()), gradient(model, exact.sum()), rtol=0, atol=0.15)
 

@@ -7,6 +7,7 @@ import torch
 from docvecs.encoders.linear import linear
 from docvecs.encoders.table import dots, pool
 from docvecs.models.optimiser import AdamWithRows
+from docvecs.models.softmax import log_likelihood
 from docvecs.text.rows import Rows, offsets_of
 
 
@@ -31,10 +32,55 @@ def test_pool_and_dots_with_repeated_ids_and_empty_rows(lengths, sparse):
     assert_same(dots(rows, queries, vectors, sparse), (queries @ vectors.T)[rows.owners, rows.ids], vectors, queries)
 
 
+@pytest.fixture(params=[False, True], ids=["mkl", "onednn"])
+def library(request, monkeypatch):
+    """Either, whichever this processor would get."""
+    monkeypatch.setattr("docvecs.encoders.linear._USE_ONEDNN", request.param and torch.backends.mkldnn.is_available())
+
+
 @pytest.mark.parametrize(("rows", "width"), [(256, 32), (32, 256)])
-def test_a_large_linear_product(rows, width):
+def test_a_large_linear_product(rows, width, library):
     inputs = random(rows, width), random(600, width), random(600)
     assert_same(linear(*inputs), torch.nn.functional.linear(*inputs), *inputs)
+
+
+@pytest.mark.parametrize("offset", [0, 200, -200])  # whose exponentials float32 cannot hold
+@pytest.mark.parametrize("groups", [None, np.array([0, 100, 100, 101, 256])])
+def test_the_softmax_over_counts(groups, offset, library):
+    rng, hidden, weight = np.random.default_rng(0), random(256, 32), random(600, 32)
+    lengths = rng.integers(4, size=256)
+    targets = Rows(
+        rng.integers(20, size=sum(lengths), dtype=np.int32), offsets_of(lengths), rng.random(sum(lengths), "f")
+    )
+    targets.weights[:10] = 0
+    bias = random(600) if groups is None else random(len(groups) - 1, 600)
+    each = bias if groups is None else bias.repeat_interleave(torch.tensor(np.diff(groups)), 0)
+    logits = hidden.double() @ weight.double().T / 4 + each + offset
+    plain = (torch.from_numpy(targets.matrix(600).toarray()) * logits.log_softmax(1)).sum(1).float()
+    assert_same(log_likelihood(targets, hidden / 4, weight, bias + offset, groups), plain, hidden, weight, bias)
+
+
+def test_dense_steps_are_torchs_clipped_adamw():
+    ours, theirs = ([torch.nn.Parameter(random(*shape).data) for shape in [(3, 2), (4,)]] for _ in range(2))
+    optimisers = AdamWithRows(ours, 0.1, 1e-8, 0.1, clip=1), torch.optim.AdamW(theirs, 0.1, weight_decay=0.1)
+    for size in 5, 0.1, 2:
+        for parameter in *ours, *theirs:
+            parameter.grad = size * parameter.detach().cos()
+        torch.nn.utils.clip_grad_norm_(theirs, 1)
+        for optimiser in optimisers:
+            optimiser.step()
+    torch.testing.assert_close(ours, theirs)
+
+
+def test_an_unused_weights_momentum_never_turns_denormal():
+    weight = torch.nn.Parameter(torch.zeros(20))
+    optimiser = AdamWithRows([weight], 0.1, 1e-8, 0, clip=None)
+    weight.grad = torch.logspace(-8, 2, 20)
+    for _ in range(1_000):
+        optimiser.step()
+        weight.grad.zero_()
+        momentum = optimiser.state[weight]["exp_avg"]
+        assert not ((momentum != 0) & (momentum < torch.finfo().smallest_normal)).any()
 
 
 def test_a_sparse_step_is_adagrad_with_one_accumulator_a_row():

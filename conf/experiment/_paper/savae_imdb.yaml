@@ -1,4 +1,4 @@
 # @package _global_
-# As savae.yaml, but the VAEs keep docvecs's encoder on tf-idf: on raw counts they need far more epochs.
+# As savae.yaml, with fewer passes over ten times as many documents.
 data:
   hold_out: false  # the paper learns from every training document

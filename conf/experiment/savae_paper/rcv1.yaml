@@ -1,5 +1,5 @@
 # @package _global_
 defaults:
-  - override /experiment/_paper: savae
+  - override /experiment/_paper: savae_news
   - override /model: savae
   - override /data: rcv1

@@ -12,6 +12,7 @@ from docvecs.encoders.linear import linear
 from docvecs.encoders.table import Table
 from docvecs.models.base import GradientModel
 from docvecs.models.lsi import singular_vectors
+from docvecs.models.weighting import kept_shares
 from docvecs.text.rows import Rows, count_entries
 
 MIN_KEPT_TOKENS = 200_000
@@ -35,8 +36,7 @@ class NegativeSamplingModel(GradientModel):
         # More passes over short documents only learn them by heart.
         self.epoch_factor = float(np.clip(self.documents.lengths.mean() / LONG_DOCUMENT, 1 / 3, 1)) ** length_power
         self.outputs = Table(torch.zeros(self.n_words, self.dim), sparse=True)
-        ratios = self.subsample * counts.sum() / np.maximum(counts, 1)
-        self.keep = np.minimum(np.sqrt(ratios) + ratios, 1).astype(np.float32)  # word2vec's rule
+        self.keep = kept_shares(counts, self.subsample)
         targets, noise = np.maximum(counts, 1) * self.keep, np.maximum(counts, 1) ** 0.75
         self.noise_cdf = np.cumsum(noise) / noise.sum()
         # The logits of a model that knows only word frequencies. word2vec spends a direction that all its

@@ -16,7 +16,9 @@ class Nvdm(VariationalModel):
         return Decoder(self.encoder, self.dim)
 
     def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
-        return log_likelihood(documents.counts, z, self.decoder.words, self.decoder.bias)  # Eq. 2
+        return log_likelihood(self.targets(documents.counts), z, self.decoder.words, self.training_bias())
 
     def reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
-        return torch.stack([self.sampled_reconstruction(documents, sample) for sample in z.unbind(1)]).mean(0)
+        words, bias = self.decoder.words, self.decoder.bias
+        samples = [log_likelihood(documents.counts, sample, words, bias) for sample in z.unbind(1)]  # Eq. 2
+        return torch.stack(samples).mean(0)

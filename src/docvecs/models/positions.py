@@ -22,19 +22,27 @@ class Positions(NamedTuple):
 def choose_positions(tokens: Rows, per_document: int | None, rng: np.random.Generator) -> Positions:
     """Evenly spaced positions from a random start. A weighted sum over them is unbiased for the sum over all.
 
-    Each document gets one, and the rest go by length. With `per_document=None` every position is taken.
+    Each document gets one, and the rest go by length. With `per_document=None` every position is taken. If the
+    tokens have weights, the sum is of weighted terms, and the positions are evenly spaced in weight.
     """
-    lengths = numbers = tokens.lengths
-    if per_document and per_document * len(tokens) < len(tokens.ids):
-        # Rounding the running total keeps the batch's shape the same, which the dense kernels reward.
-        spare = offsets_of(lengths) * ((per_document - 1) * len(tokens)) // len(tokens.ids)
-        numbers = np.minimum(np.diff(spare) + 1, lengths)
+    lengths = tokens.lengths
+    if not per_document or per_document * len(tokens) >= len(tokens.ids):
+        return Positions(np.arange(len(tokens.ids)), tokens.owners, tokens.values, tokens)
+    # Rounding the running total keeps the batch's shape the same, which the dense kernels reward.
+    spare = offsets_of(lengths) * ((per_document - 1) * len(tokens)) // len(tokens.ids)
+    numbers = np.minimum(np.diff(spare) + 1, lengths)
     offsets = offsets_of(numbers)
     owners = np.repeat(np.arange(len(tokens)), numbers)
-    start = rng.integers(np.maximum(lengths, 1))[owners]
-    ranks = np.arange(len(owners)) - offsets[owners]
-    entries = tokens.offsets[owners] + (ranks * lengths[owners] + start) // numbers[owners]
-    weights = (lengths[owners] / numbers[owners]).astype(np.float32)
+    ranks, firsts = np.arange(len(owners)) - offsets[owners], tokens.offsets[owners]
+    if tokens.weights is None:
+        totals, start = lengths[owners], rng.integers(np.maximum(lengths, 1))[owners]
+        entries = firsts + (ranks * totals + start) // numbers[owners]
+    else:
+        running = np.append(0, tokens.weights.cumsum(dtype=np.float64))
+        totals, start = np.diff(running[tokens.offsets])[owners], rng.random(len(tokens))[owners]
+        entries = running.searchsorted(running[firsts] + (ranks + start) * totals / numbers[owners], "right") - 1
+        entries = np.minimum(entries, firsts + lengths[owners] - 1)  # rounding could pass the document's end
+    weights = (totals / numbers[owners]).astype(np.float32)
     return Positions(entries, owners, weights, Rows(tokens.ids[entries], offsets, weights))
 
 

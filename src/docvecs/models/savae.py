@@ -45,13 +45,13 @@ class Savae(VariationalModel):
         """Eq. 9, whose logits are split into a part for the document and what each position's context adds."""
         of_z, of_h = self.decoder.words.chunk(2, 1)
         empty_context = self.decoder.local_bias.detach().sigmoid()
-        shared = linear(z, of_z, self.decoder.bias + of_h @ empty_context).float()  # (documents, words)
-        at = choose_positions(documents.tokens, self.positions, self.rng)
+        shared = linear(z, of_z, self.training_bias() + of_h @ empty_context).float()  # (documents, words)
+        at = choose_positions(self.targets(documents.tokens), self.positions, self.rng)
         h = self.local_context(documents.tokens, at.entries, at.owners)
         sampled = log_likelihood(at.targets, h - empty_context, of_h, shared, at.words.offsets)
         # The document's part of the numerator needs no positions. Swap its estimate for its exact value, which
         # removes most of the gradient's noise.
-        counts = documents.counts
+        counts = self.targets(documents.counts)
         cells = np.concatenate([cells_of(rows, len(of_z)) for rows in (counts, at.words)])
         correction = shared.take(tensor(cells, z)) * tensor(np.concatenate([counts.values, -at.weights]), z)
         owners = tensor(np.concatenate([counts.owners, at.owners, at.owners]), z)

@@ -10,11 +10,12 @@ from torch import Tensor, nn
 from docvecs.encoders.mlp import MlpEncoder
 from docvecs.models.base import LikelihoodModel
 from docvecs.models.softmax import log_unigram
-from docvecs.models.weighting import idf
+from docvecs.models.weighting import idf, kept_shares
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
 
 MAX_LOG_SIGMA = 5  # the raw counts of a very long document can overflow its exponential
+LEAST_THRESHOLD = 0.2  # of subsampling, as a share of the mean word's frequency
 
 
 class Decoder(nn.Module):
@@ -35,6 +36,7 @@ class VariationalModel(LikelihoodModel):
     tf_idf: bool
     dropout: float
     length_power: float
+    subsample: float | None
     decoder_lr_factor: float
     eval_samples: int
 
@@ -48,6 +50,10 @@ class VariationalModel(LikelihoodModel):
             self.encoder.form.weights["importance"] = idf(bags, self.n_words, 1)
         self.decoder = self.make_decoder()
         self.decoder.bias.data = log_unigram(self.documents, self.n_words)
+        self.keep = None
+        if self.subsample:  # in a small vocabulary every word is common, and too little would be left to learn from
+            threshold = max(self.subsample, LEAST_THRESHOLD / self.n_words)
+            self.keep = kept_shares(self.documents.word_counts(self.n_words), threshold)
 
     def make_encoder(self, n_words: int) -> MlpEncoder:
         return MlpEncoder(n_words, self.dim, self.hidden, self.tf_idf, self.tf_idf)
@@ -66,8 +72,16 @@ class VariationalModel(LikelihoodModel):
         raise NotImplementedError
 
     def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
-        """An unbiased estimate of `reconstruction`, for one sample of shape (documents, dim)."""
+        """The training term, for z of shape (documents, dim). Without subsampling, its mean is `reconstruction`."""
         raise NotImplementedError
+
+    def targets(self, words: Rows) -> Rows:
+        """What the decoder is trained to predict: weights that are the mean of dropping common words at random."""
+        return words if self.keep is None else words.weighted(words.values * self.keep.take(words.ids))
+
+    def training_bias(self) -> Tensor:
+        """Dropping words lowers their odds by a known factor. It is added here, so that b_w need not learn it."""
+        return self.decoder.bias if self.keep is None else self.decoder.bias + self.tensor(np.log(self.keep))
 
     def infer(self, counts: Rows, samples: int) -> tuple[Tensor, Tensor]:
         """Draws from q(z | document), and its KL divergence from the standard normal."""

@@ -1,4 +1,4 @@
-"""Inverse document frequency."""
+"""Weights by which common words count for less."""
 
 from collections.abc import Iterable
 
@@ -14,3 +14,9 @@ def idf(bags: Iterable[Rows], n_features: int, floor: float = 0.05) -> np.ndarra
         having += np.bincount(bag.ids, minlength=n_features)
         total += len(bag)
     return (floor + np.log((1 + total) / (1 + having))).astype(np.float32)
+
+
+def kept_shares(counts: np.ndarray, threshold: float) -> np.ndarray:
+    """word2vec's subsampling: the share of each word's tokens that is kept, given how often each word occurs."""
+    ratios = threshold * counts.sum() / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(ratios) + ratios, 1).astype(np.float32)

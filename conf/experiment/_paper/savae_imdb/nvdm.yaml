@@ -1,3 +1,3 @@
-dropout: 0.1
-epochs: 8
-eval_samples: 20
+defaults: [/experiment/_paper/savae/nvdm@_here_, _self_]
+batch_size: 128
+epochs: 10

@@ -1,3 +1,3 @@
-defaults: [savae_imdb/nvdm@_here_, _self_]
+defaults: [/experiment/_paper/savae_imdb/nvdm@_here_, _self_]
 context: 5
-positions: 1
+positions: 2

@@ -1,0 +1,1 @@
+defaults: [/experiment/_paper/savae/pv_dbow@_here_, _self_]
