@@ -3,7 +3,8 @@
 import argparse
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,6 +36,22 @@ def fitted(worker, options, out):
     return metrics_of(out), pl.read_parquet(out / "documents.parquet")["vector"].to_numpy()
 
 
+@contextmanager
+def both_releases(earlier_python):
+    """Yields a function that fits with some options in each release by turns, and gives each one's fits."""
+    with ExitStack() as stack:
+        folder, numbers = Path(stack.enter_context(TemporaryDirectory())), count()
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+        pythons = Path(earlier_python).absolute(), sys.executable
+        workers = [stack.enter_context(subprocess.Popen([each, "-c", WORKER], cwd=folder, **pipes)) for each in pythons]
+
+        def by_turns(options, repeats):
+            turns = [[fitted(each, options, folder / str(next(numbers))) for each in workers] for _ in range(repeats)]
+            return list(zip(*turns, strict=True))
+
+        yield by_turns
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", help="of an environment with the earlier release")
@@ -43,19 +60,11 @@ def main():
     parser.add_argument("--repeats", type=int, default=3, help="the shortest fit counts")
     options = parser.parse_args()
     rows, targets = [], []
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(TemporaryDirectory()))
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-        pythons = options.python, sys.executable
-        workers = [stack.enter_context(subprocess.Popen([each, "-c", WORKER], cwd=folder, **pipes)) for each in pythons]
+    with both_releases(options.python) as by_turns:
         for model in options.models:
-            line = f"{options.options} model={model}"
-            turns = [
-                [fitted(worker, line, folder / f"{model}{turn}{side}") for side, worker in enumerate(workers)]
-                for turn in range(options.repeats)
-            ]
-            then, now = (min(metrics["time/fit"] for metrics, _ in side) for side in zip(*turns, strict=True))
-            (old, old_vectors), (new, new_vectors) = turns[0]
+            sides = by_turns(f"{options.options} model={model}", options.repeats)
+            then, now = (min(metrics["time/fit"] for metrics, _ in side) for side in sides)
+            (old, old_vectors), (new, new_vectors) = (side[0] for side in sides)
             change = np.abs(new_vectors - old_vectors).max() / np.abs(old_vectors).max()
             maps = f"{new['test/map']:.4f} / {old['test/map']:.4f}"
             rows.append([model, f"{now:.2f} / {then:.2f} = {now / then:.2f}", maps, f"{change:.0e}"])

@@ -8,9 +8,10 @@ from benchmarks.runs import OUT, only, publish, runs
 from benchmarks.targets import table
 
 MODELS = ["savae", "nvdm"]
-LENGTHS = [25, 50, 100]
-TRIALS = {f"{epochs} epochs": (epochs, []) for epochs in LENGTHS} | {
-    "25 epochs, one rate of 0.001": (25, ["model.lr=0.001", "model.decoder_lr_factor=1"]),
+TRIALS = {
+    "one rate": (25, ["model.lr=0.001", "model.decoder_lr_factor=1"]),
+    **{f"factor {factor}": (25, [f"model.decoder_lr_factor={factor:.1f}"]) for factor in (10, 100)},
+    **{f"{epochs} epochs": (epochs, []) for epochs in (25, 50, 100)},
 }
 SHARED = [
     "experiment=savae_paper/20ng",
@@ -25,7 +26,7 @@ SCORE = "val/perplexity_per_document"
 def trial(model, name):
     epochs, options = TRIALS[name]
     length = f"model.epochs={epochs}", f"validate_every={epochs / 10}"
-    return runs(f"savae_pilot/{model}/{name.replace(',', '')}", *SHARED, f"model={model}", *length, *options)[0]
+    return runs(f"savae_pilot/{model}/{name}", *SHARED, f"model={model}", *length, *options)[0]
 
 
 def main():

@@ -4,6 +4,7 @@ import math
 import mmap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from inspect import isfunction
 from typing import ClassVar
 
 import numpy as np
@@ -70,6 +71,12 @@ class Evaluation(Callback):
     """Runs after the fit, and at each validation during it."""
 
     is_quick: ClassVar[bool] = False  # whether the default curves, which score a small sample, should show it
+
+    @property
+    def has_hooks(self) -> bool:
+        """If not, the fit is spared a dozen empty calls at each step."""
+        hooks = {name: hook for name, hook in vars(Callback).items() if isfunction(hook)}
+        return any(getattr(type(self), name) is not hook for name, hook in hooks.items())
 
     def evaluate(self, scored: Scored) -> Results:
         """Yield names with their numbers or tables."""

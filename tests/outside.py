@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import torch
 from pytorch_lightning import Callback
 
+from docvecs.callbacks.evaluation import Evaluation
 from docvecs.data.files import Files
 from docvecs.encoders.pooling import PoolingEncoder
 from docvecs.errors import Interrupted
@@ -28,6 +29,11 @@ class Watcher(Callback):
 
     def on_test_epoch_end(self, *_):
         self.log("watched/test", 7)
+
+
+class WatchingEvaluation(Watcher, Evaluation):
+    def evaluate(self, scored):
+        yield "watched/by_evaluation", self.batches
 
 
 class Stop(Callback):

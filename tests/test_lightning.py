@@ -201,3 +201,8 @@ def test_a_fit_leaves_torchs_mode_as_it_was(command):
     command(f"{MLDV} model.epochs=1 +trainer.deterministic=warn out=run")
     assert not torch.are_deterministic_algorithms_enabled()
     assert "time/fit" in json.loads(Path("run/metrics.json").read_text())
+
+
+def test_an_evaluation_with_hooks_of_its_own_takes_part_in_the_fit(command):
+    command(f"{MLDV} model.epochs=2 validate_every=0 +callbacks.mine._target_=outside.WatchingEvaluation out=run")
+    assert scores("run")["watched/by_evaluation"] == 6

@@ -11,6 +11,7 @@ from conftest import ROOT
 from planted import write_planted
 from runs import command, contents, jobs, scores, vectors, workplace  # noqa: F401
 
+from docvecs.config.migration import saved_config
 from docvecs.runs.folder import RunFolder
 from docvecs.runs.identity import fingerprint_of
 
@@ -44,6 +45,11 @@ def test_one_that_stopped_after_its_fit_is_finished(command, saved):
         Path("run", name).unlink()
     command("train resume=run")
     np.testing.assert_allclose(vectors("run"), vectors(saved), atol=1e-5)
+
+
+def test_a_vae_keeps_the_training_that_it_had_before_a_setting_was_added():
+    model = saved_config(RunFolder(ROOT / "tests/saved_runs/v1/savae"))["model"]
+    assert (model["decoder_lr_factor"], model["subsample"]) == (1, None)
 
 
 def test_a_sweep_goes_on_and_compares_with_new_runs(command):

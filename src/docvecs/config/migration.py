@@ -10,6 +10,8 @@ from docvecs.runs.settings import Config
 
 _GROUPS = "model", "data"
 _PATH = re.compile(".*path|source|start|teacher")  # the settings that may name a file
+# Settings that are newer than some runs, and whose defaults are not what those runs did.
+_BEFORE = {name: {"decoder_lr_factor": 1.0, "subsample": None} for name in ("nvdm", "savae")}
 
 
 def outside_classes(config: Config) -> list[str]:
@@ -24,7 +26,7 @@ def saved_config(run: RunFolder) -> Config:
         raise DocvecsError(f"{run.path} {cause}. Give the folder of a training run.")
     for group in set(_GROUPS) - set(run.record.get("outside_classes", ())):
         if defaults := group_defaults(group, config[group]["name"]):
-            config[group] = _laid_over(defaults, config[group])
+            config[group] = _laid_over(defaults | _BEFORE.get(config[group]["name"], {}), config[group])
     return config
 
 

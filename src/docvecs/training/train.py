@@ -17,7 +17,7 @@ from pytorch_lightning.loggers import Logger
 from pytorch_lightning.utilities import rank_zero_only
 
 from docvecs.callbacks.checkpoint import Checkpoint
-from docvecs.callbacks.evaluation import Scored
+from docvecs.callbacks.evaluation import Evaluation, Scored
 from docvecs.callbacks.loss_log import LossLog
 from docvecs.callbacks.validation import Validation
 from docvecs.config.composing import build
@@ -181,7 +181,8 @@ class _Run:
     def _fit(self, root: Path, loggers: list[Logger], checkpoint: Checkpoint) -> Model | None:
         self.losses = LossLog()
         self.validation = Validation(self.corpus, evaluations(self.callbacks), self.validate_every)
-        callbacks = [self.losses, checkpoint, self.validation, *self.callbacks]
+        callbacks = [self.losses, checkpoint, self.validation]
+        callbacks += [each for each in self.callbacks if not isinstance(each, Evaluation) or each.has_hooks]
         loop = Loop(root, self.config["trainer"], callbacks, loggers, checkpoint.saved(), self.validate_every != 0)
         try:
             return fit(self.model, self.corpus, loop)

@@ -7,5 +7,5 @@ eval_samples: 20
 weight_decay: 0.0
 batch_size: 64
 lr: 0.0005
-decoder_lr_factor: 10.0
+decoder_lr_factor: 30.0
 epochs_at_10k: 100
