@@ -1,6 +1,6 @@
 # Settings that NVDM and SAVAE share, so that they compare under one budget.
 defaults: [_gradient, _self_]
-epochs_at_10k: 24
+epochs_at_10k: 32
 batch_size: 256
 lr: 0.003
 decoder_lr_factor: 6.0  # the decoder learns at this many times lr

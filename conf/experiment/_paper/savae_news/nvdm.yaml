@@ -1,2 +1,3 @@
 defaults: [/experiment/_paper/savae/nvdm@_here_, _self_]
-epochs_at_10k: 40
+epochs: null
+epochs_at_10k: 30
