@@ -28,9 +28,9 @@ def main():
     publish("savae", table(["model", "MAP", "P@10"], rows), times)
     judge(
         [
-            ("MAP", mean(models["savae"], "test/map"), ">=", max(0.21, mean(models["nvdm"], "test/map"))),
+            ("MAP", mean(models["savae"], "test/map"), ">=", max(0.26, mean(models["nvdm"], "test/map"))),
             ("precision at 10", mean(models["savae"], "test/precision_at_10"), ">=", 0.38),
-            ("fit / gensim's", ours / gensim, "<=", 1 / 2),
+            ("fit / gensim's", ours / gensim, "<=", 1 / 4),
             ("evaluations / gensim's fit", evaluations / gensim, "<=", 1 / 5),
             ("peak memory, GB", peak, "<=", 1.5),
         ]
