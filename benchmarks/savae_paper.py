@@ -72,7 +72,8 @@ def figure_2(news):
 def table_1(_):
     rows = []
     for name, (davies_bouldin, its_spread, dunn, silhouette, _) in SAVAE_TABLE_1.items():
-        rows.append(["the paper", name, f"{davies_bouldin:.2f} [{its_spread:.1f}]", f"{dunn:.3f}", f"{silhouette:.3f}"])
+        printed = f"{davies_bouldin:.2f} [{its_spread:.1f}]", f"{dunn:.3f}", f"{silhouette:.3f}"
+        rows.append(["the paper", name, *printed, ""])
     for corpus, names in (RECIPE, [*ROWS, "savae, 100 epochs"]), (CLEAN, ROWS):
         for name in names:
             outcomes = seeds(corpus, name)
@@ -82,7 +83,7 @@ def table_1(_):
             )
             test[0] += f" [{mean(outcomes, 'test/davies_bouldin_std'):.1f}]"
             rows.append([corpus, name, *test, " / ".join(cell.split()[0] for cell in train)])
-    return table(["corpus", "model", *CLUSTER_TITLES, "the training split's"], [(row + [""])[:6] for row in rows])
+    return table(["corpus", "model", *CLUSTER_TITLES, "the training split's"], rows)
 
 
 def table_2(_):
