@@ -1,5 +1,6 @@
 """The dense products that take most of the time in most losses."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -25,10 +26,9 @@ def add_product(total: Tensor, inputs: Tensor, weight: Tensor) -> Tensor:
 
 def gradients(upstream: Tensor, inputs: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
     """Of `linear`, for its inputs and its weight."""
-    if _suits_onednn(inputs, weight):
-        product, of_inputs = _product, _product(upstream, weight.T)
-    else:  # MKL is a fifth faster when a result's rows are its long side
-        product, of_inputs = functional.linear, (weight.T @ upstream.T).T
+    product: Callable[[Tensor, Tensor], Tensor] = _product if _suits_onednn(inputs, weight) else functional.linear
+    # MKL is a fifth faster when a result's rows are its long side.
+    of_inputs = product(upstream, weight.T) if product is _product else (weight.T @ upstream.T).T
     # Reading the upstream gradient transposed has a cost, and so has transposing the result. Choose the smaller.
     if inputs.shape[1] < len(inputs):
         return of_inputs, product(inputs.T, upstream.T).T.contiguous()

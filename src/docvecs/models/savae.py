@@ -53,7 +53,8 @@ class Savae(VariationalModel):
         # removes most of the gradient's noise.
         counts = self.targets(documents.counts)
         cells = np.concatenate([cells_of(rows, len(of_z)) for rows in (counts, at.words)])
-        correction = shared.take(tensor(cells, z)) * tensor(np.concatenate([counts.values, -at.weights]), z)
+        logits = shared.flatten().index_select(0, tensor(cells, z))  # `take`'s gradient would add up in any order
+        correction = logits * tensor(np.concatenate([counts.values, -at.weights]), z)
         owners = tensor(np.concatenate([counts.owners, at.owners, at.owners]), z)
         return shared.new_zeros(len(z)).index_add(0, owners, torch.cat([correction, sampled]))
 

@@ -73,7 +73,7 @@ class _CountSoftmax(torch.autograd.Function):
         del ctx.parts
         # The logits' gradient is excess * scales. The scales are cheaper to apply to the products' small sides.
         observed = targets.values * targets.spread(normalisers / np.maximum(totals, 1e-12))
-        excess.put_(cells, tensor(-observed, excess), accumulate=True)
+        excess.view(-1).index_add_(0, cells, tensor(-observed, excess))
         scales = upstream * tensor(-totals / normalisers, upstream)
         of_hidden, of_weight = gradients(excess, hidden * scales[:, None], weight)
         of_bias = None

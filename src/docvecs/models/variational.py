@@ -62,7 +62,7 @@ class VariationalModel(LikelihoodModel):
         raise NotImplementedError
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        """Raw counts add up hundreds of the encoder's rows, so it needs a rate at which the decoder barely moves."""
+        """The encoder adds up many rows, so it needs a rate at which the decoder would barely move."""
         predicting = [weight for name, weight in self.decoder.named_parameters() if not name.startswith("log_sigma")]
         inferring = [*self.encoder.parameters(), *self.decoder.log_sigma.parameters()]
         return [{"params": inferring}, {"params": predicting, "lr": self.lr * self.decoder_lr_factor}]
