@@ -127,7 +127,7 @@ def test_the_decoder_learns_at_its_own_rate():
 
 @pytest.mark.parametrize("subsample", ["null", 0.03])
 def test_savaes_sampled_loss_has_the_exact_one_as_its_mean(subsample):
-    model, copies = prepared("savae", "positions=2", *PAPER_VAE, f"subsample={subsample}"), 5_000
+    model, copies = prepared("savae", "positions=2", "context=5", *PAPER_VAE, f"subsample={subsample}"), 5_000
     z = model.normal(len(TEXTS), model.dim)
     draws = model.sampled_reconstruction(model.documents.take(np.tile(ALL, copies)), z.repeat(copies, 1))
     model.positions = None
