@@ -1,5 +1,6 @@
 """Keeping an output from exposing its sources, and from replacing any file that may be an input."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -57,4 +58,5 @@ def inputs_of(run: RunFolder) -> dict[str, str]:
     # Format version 1 has only the paths in its settings.
     data, began_in = run.read("config.yaml").get("data") or {}, Path(run.record.get("directory", "."))
     places = [(began_in / typed_path(data[key])).absolute() for key in ("path", "test_path") if data.get(key)]
-    return {str(file): "" for place in places for file in (place, *place.rglob("*"))}
+    found = [place for place in places if os.path.exists(place)]  # which, unlike Path's, accepts any name
+    return {str(file): "" for place in found for file in (place, *place.rglob("*"))}
