@@ -58,5 +58,5 @@ def inputs_of(run: RunFolder) -> dict[str, str]:
     # Format version 1 has only the paths in its settings.
     data, began_in = run.read("config.yaml").get("data") or {}, Path(run.record.get("directory", "."))
     places = [(began_in / typed_path(data[key])).absolute() for key in ("path", "test_path") if data.get(key)]
-    found = [place for place in places if os.path.exists(place)]  # which, unlike Path's, accepts any name
+    found = [place for place in places if os.path.exists(place)]  # noqa: PTH110 (Path's fails on a long name)
     return {str(file): "" for place in found for file in (place, *place.rglob("*"))}
