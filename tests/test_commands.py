@@ -18,6 +18,7 @@ from small_index import small_model
 import docvecs
 from docvecs import cli
 from docvecs.config.composing import compose, plain
+from docvecs.index.changes import Changes
 from docvecs.training.train import train
 
 pytestmark = pytest.mark.filterwarnings("ignore::docvecs.NoKnownWordsWarning")
@@ -251,6 +252,32 @@ def test_a_folder_that_is_refused_as_an_index_keeps_its_modes(command):
     assert {path: path.stat().st_mode for path in modes} == modes
 
 
+def test_a_failed_call_leaves_an_empty_folder_and_an_empty_index_as_they_were(command):
+    assert command("index", "-o", "new/folders/own.index")[0] == 0
+    docvecs.Index.create("empty.index", docvecs.load("new/folders/own.index"))
+    Path("empty").mkdir()
+    Path("new.csv").chmod(0o600)
+    before = set(Path().rglob("*")), Path("empty").stat()
+    for folder in "empty", "empty.index":
+        assert "the id 'twice'" in command("index", "new.csv", "-o", folder)[2]
+    assert set(Path().rglob("*")) == before[0] and Path("empty").stat().st_mode == before[1].st_mode
+
+
+@pytest.mark.parametrize(("ids", "status", "kept"), [("ab", 0, ["theirs", "a", "b"]), ("aa", 2, ["theirs"])])
+def test_an_index_that_another_command_made_meanwhile_is_kept(command, run, monkeypatch, ids, status, kept):
+    def add_after_the_other(changes, documents):
+        monkeypatch.setattr(Changes, "add", add)
+        docvecs.Index.create("t.index", docvecs.load(run)).add(["common1"], ["theirs"])
+        add(changes, documents)
+
+    add = Changes.add
+    monkeypatch.setattr(Changes, "add", add_after_the_other)
+    pl.DataFrame({"id": list(ids), "text": TEXTS[:2]}).write_csv("new.csv")
+    assert command("index", "new.csv", "-o", "t.index")[0] == status
+    assert [document.id for document in docvecs.Index.open("t.index").stream()] == kept
+    assert sorted(path.name for path in Path().iterdir()) == ["new.csv", "t.index"]
+
+
 def test_no_output_replaces_a_file_that_an_index_or_its_run_read(command, run):
     shutil.copy(run.parent / "train.parquet", "moved.parquet")
     Path("added.csv").write_text("id,text\nT1,common1 printer\n")
@@ -319,6 +346,8 @@ def test_users_text_cannot_steer_the_terminal(command):
         ("search hostile --trec", 2, "cannot hold the id"),
         ("index new.csv", 2, "with -o"),
         ("index missing.csv -o new.index", 2, "no such file"),
+        ("index new.csv -o new.index", 2, "the id 'twice'"),
+        ("index new.csv -o new/folders/new.index", 2, "the id 'twice'"),
         ("index new.csv -o .", 2, "exists already"),
         ("index --remove 007 -o new.index", 2, "does not exist"),
         ("search common1 --label billing", 2, "use --only"),

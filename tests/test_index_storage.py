@@ -264,6 +264,26 @@ def test_it_is_built_again_under_another_model_and_stays_private(tmp_path):
         assert not path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
 
 
+def test_a_rebuild_that_is_stopped_leaves_nothing(index, tmp_path, monkeypatch):
+    index.add(TEXTS)
+    monkeypatch.setattr(changes.Changes, "finish", lambda _: signal.raise_signal(signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        index.rebuild(tmp_path / "new/index", MODEL)
+    assert list(tmp_path.iterdir()) == [index.path]
+
+
+def test_the_next_new_index_clears_what_a_killed_one_left(index, tmp_path):
+    def killed():
+        changes.Changes.finish = lambda _: signal.raise_signal(signal.SIGKILL)
+        index.rebuild(tmp_path / "new", MODEL)
+
+    (child := FORK.Process(target=killed)).start()
+    child.join(120)
+    assert child.exitcode == -signal.SIGKILL and not (tmp_path / "new").exists()
+    rebuilt = index.rebuild(tmp_path / "new", MODEL)
+    assert set(tmp_path.iterdir()) == {index.path, rebuilt.path}
+
+
 @pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
 def test_a_read_only_index_is_searched(index):
     index.add(TEXTS[:5])

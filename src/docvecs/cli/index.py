@@ -16,7 +16,7 @@ from docvecs.files.names import listed
 
 if TYPE_CHECKING:
     from docvecs.files.columns import Columns
-    from docvecs.index.collection import Document
+    from docvecs.index.collection import Document, Id
     from docvecs.index.index import Index
     from docvecs.inference.model import Model
 
@@ -50,30 +50,54 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 def main(arguments: list[str]) -> None:
     options = _parse(arguments)
-    from tqdm import tqdm
-
-    from docvecs.disk.privacy import as_private_as
-    from docvecs.index.index import is_index
+    from docvecs.index.index import Index, is_index
+    from docvecs.inference.model import load
 
     if not options.output and not is_index(options.run):
         raise DocvecsError(f"{options.run} is not an index. Name the index's folder with -o, as in -o tickets.index.")
     folder = options.output or options.run
-    inputs = [_input(path, folder, options) for path in options.files] or ([] if options.remove else [_own(options)])
-    paths = [path for each in inputs for path in each.paths]
-    index = _index(folder, options, paths)  # first, so that a folder which is refused keeps its modes
-    with as_private_as(paths, folder), index.writing() as changes:
-        if absent := changes.remove(options.remove):
-            raise DocvecsError(f"{folder} has no document with the id {listed(absent, 8)}. Nothing was changed.")
+    inputs = _inputs(folder, options)
+    if is_index(folder) or options.remove:
+        summary = _change(_opened(folder, options), inputs, options.remove, folder)
+    else:
+        try:
+            with Index.building(folder, load(options.run), _paths(inputs)) as index:
+                summary = _change(index, inputs, [], folder)
+        except (DocvecsError, OSError):
+            if not is_index(folder):
+                raise
+            # Another command has made it meanwhile, so the files are read again and added to that.
+            summary = _change(_opened(folder, options), _inputs(folder, options), [], folder)
+    log.info(summary)
+
+
+def _change(index: "Index", inputs: list[Input], removed: list["Id"], name: Path) -> str:
+    """In a single write. Returns a summary."""
+    from tqdm import tqdm
+
+    from docvecs.disk.privacy import as_private_as
+
+    with as_private_as(_paths(inputs), index.path), index.writing() as changes:
+        if absent := changes.remove(removed):
+            raise DocvecsError(f"{name} has no document with the id {listed(absent, 8)}. Nothing was changed.")
         for each in inputs:
             shown = tqdm(each.documents, "Indexing", unit=" documents", delay=1, leave=False, disable=None)
             changes.add(changes.numbered(shown) if each.numbered else shown)
-        if inputs and (columns := inputs[0].columns) and not (folder / INDEX_COLUMNS).exists():
-            with as_private_as(index.files, folder), atomic(folder / INDEX_COLUMNS, "columns") as draft:
+        if inputs and (columns := inputs[0].columns) and not (index.path / INDEX_COLUMNS).exists():
+            with as_private_as(index.files, index.path), atomic(index.path / INDEX_COLUMNS, "columns") as draft:
                 draft.write_text(json.dumps({"text": columns.text, "label": columns.label, "id": columns.id}))
-    log.info(
+    return (
         f"Added {changes.added:,} documents, replaced {changes.replaced:,} and removed {changes.removed:,}. "
-        f"{folder} has {len(index):,}."
+        f"{name} has {len(index):,}."
     )
+
+
+def _inputs(folder: Path, options: argparse.Namespace) -> list[Input]:
+    return [_input(path, folder, options) for path in options.files] or ([] if options.remove else [_own(options)])
+
+
+def _paths(inputs: list[Input]) -> list[Path]:
+    return [path for each in inputs for path in each.paths]
 
 
 def _input(path: Path, folder: Path, options: argparse.Namespace) -> Input:
@@ -103,16 +127,10 @@ def _own(options: argparse.Namespace) -> Input:
     return Input(documents_of(frames), [run.saved.path], columns_of(options.run))
 
 
-def _index(folder: Path, options: argparse.Namespace, sources: list[Path]) -> "Index":
-    from docvecs.index.index import Index, is_index
+def _opened(folder: Path, options: argparse.Namespace) -> "Index":
+    from docvecs.index.index import Index
     from docvecs.inference.model import load
 
-    if not is_index(folder) and not options.remove:
-        try:
-            return Index.create(folder, load(options.run), sources)
-        except (DocvecsError, OSError):
-            if not is_index(folder):  # or else another command has just made it
-                raise
     index = Index.open(folder)
     if folder.resolve() != options.run.resolve() and not _is_same(index.model, load(options.run)):
         raise DocvecsError(

@@ -22,11 +22,15 @@ def atomic(target: Path, name: str | None = None) -> Iterator[Path]:
     try:
         with naming_a_full_disk(target):
             yield draft
-            if target.is_dir():  # an empty one, which Windows does not replace
-                target.rmdir()
-            draft.replace(target)
+            move(draft, target)
     finally:
         remove(draft)
+
+
+def move(draft: Path, target: Path) -> None:
+    if target.is_dir():  # an empty one, which Windows does not replace
+        target.rmdir()
+    draft.replace(target)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from tempfile import mkdtemp
 
 from filelock import FileLock
 
-from docvecs.disk.atomic import naming_a_full_disk
+from docvecs.disk.atomic import move, naming_a_full_disk
 from docvecs.errors import DocvecsError
 
 _PREFIX, _SUFFIX = ".docvecs-", ".partial"
@@ -35,6 +35,16 @@ def output_draft(path: Path) -> Iterator[Path]:
             draft.replace(path)
     except OSError as error:
         raise DocvecsError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+@contextmanager
+def folder_draft(path: Path) -> Iterator[Path]:
+    """Yield a path at which to make a folder. Only if the block succeeds are `path` and any folders above it made."""
+    target = path.resolve()
+    with naming_a_full_disk(path), workspace(next(filter(Path.exists, target.parents))) as folder:
+        yield (draft := folder / "draft")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        move(draft, target)
 
 
 @contextmanager

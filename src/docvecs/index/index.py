@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from docvecs.disk.atomic import atomic
 from docvecs.disk.paths import typed_path
 from docvecs.disk.privacy import as_private_as
 from docvecs.errors import DocvecsError
@@ -53,21 +52,30 @@ class Index:
     @classmethod
     def create(cls, path: Place, model: Model, sources: Iterable[Path] = ()) -> "Index":
         """An empty index in a new folder, with a copy of the model. It is as private as that, and as `sources`."""
+        with cls.building(path, model, sources) as index:
+            return index
+
+    @classmethod
+    @contextmanager
+    def building(cls, path: Place, model: Model, sources: Iterable[Path] = ()) -> Iterator["Index"]:
+        """As `create`, but the index is a hidden draft until the block succeeds, so a failure leaves nothing."""
+        from docvecs.disk.outputs import folder_draft  # a search would wait for the import of its lock
+
         if not isinstance(model, Model):
             raise DocvecsError(f"Expected a model, as docvecs.load gives it, but got a {type(model).__name__}.")
         folder = typed_path(path)
         if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
             way_out = "Open it with Index.open, or choose" if is_index(folder) else "Choose"
             raise DocvecsError(f"{folder} exists already. {way_out} a new folder.")
-        folder.parent.mkdir(parents=True, exist_ok=True)
         sources = [*sources, *model.sources, folder]  # an empty folder that the user has closed stays closed
-        with as_private_as(sources, folder), atomic(folder.resolve()) as draft:
+        with folder_draft(folder := folder.absolute()) as draft, as_private_as(sources, draft):
             model.save(draft / "model")
             settings = {"tokenizer": Tokenizer().kind, "dim": model.dim, "last_number": 0}
             database.create(draft, settings | {"axes": random_axes(model.dim).tobytes()})
-        index = cls(folder)
-        vars(index)["model"] = model
-        return index
+            index = cls(draft)
+            vars(index)["model"] = model
+            yield index
+        index.path = folder
 
     @lazy
     def model(self) -> Model:
@@ -140,8 +148,7 @@ class Index:
 
     def rebuild(self, path: Place, model: Model) -> "Index":
         """A new index with the same documents, under another model."""
-        index = Index.create(path, model, self.files)
-        with index.writing() as changes:
+        with Index.building(path, model, self.files) as index, index.writing() as changes:
             changes.add(self.stream())
         return index
 
