@@ -131,6 +131,17 @@ def test_names_have_phrases_as_written_and_no_function_words():
     assert phrases(rates, cards, german) == [["exchange rate"], ["PIN", "forgot"], ["Straße"]]
 
 
+@pytest.mark.parametrize("stop", [". ", "!\n", '?" ', "... ", "… ", ".) ", "。", "؟ ", "। "])
+def test_a_phrase_stays_within_a_sentence(stop):
+    texts = [f"{n} exchange rate{stop}Parcel {n}" for n in range(4)]
+    assert sorted(phrases(texts, ["other matters"] * 9)[0]) == ["Parcel", "exchange rate"]
+
+
+@pytest.mark.parametrize("phrase", ["example.org", "release 2.5 beta"])
+def test_a_dot_within_a_name_ends_no_sentence(phrase):
+    assert phrases([f"{n}, {phrase}. {n}" for n in range(4)], ["", "other matters"] * 9)[0] == [phrase]
+
+
 def test_a_script_without_spaces_gets_whole_words():
     football = ["世界杯开幕", "看世界杯", "今年世界杯很好", "谁赢世界杯"]
     assert phrases(football, ["房价上涨", "北京房价", "房价如何"]) == [["世界杯"], ["房价"]]

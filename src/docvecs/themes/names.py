@@ -1,5 +1,6 @@
 """Naming themes by the words and phrases that set them apart."""
 
+import re
 from collections import Counter
 from functools import cache
 
@@ -13,6 +14,7 @@ from docvecs.themes.function_words import function_words
 CHARACTERS = 1_500  # of each text
 IN_A_NAME, IN_ALL, CANDIDATES = 3, 8, 60  # phrases
 LONGEST_PHRASE = 18  # characters in its words, from which a phrase grows no more
+_SENTENCE_BREAK = re.compile(r"\.[^a-zA-Z\d]|[!?…。！？؟۔।].")  # and not the dot in example.com or 2.5
 
 
 class Namer:
@@ -59,7 +61,7 @@ class Namer:
         return found
 
     def _grown(self, word: int, is_member: np.ndarray, is_empty: np.ndarray) -> tuple[np.ndarray, int]:
-        """The starts and the length of the phrase that most of a word's uses in a theme are part of."""
+        """The starts and the length of the phrase that most of a word's uses in a theme are part of, in one sentence."""
         ids, owners = self.tokens.ids, self.tokens.owners
         starts = self._by_word[self._starts[word] : self._starts[word + 1]]
         starts = starts[is_member[owners[starts]]]
@@ -76,6 +78,8 @@ class Namer:
                     break
                 starts, length = starts[ids_beside == commonest] - (step < 0), length + 1
                 if not is_empty[commonest]:
+                    if _SENTENCE_BREAK.search(self._as_written(starts, length)):
+                        break
                     best = starts, length
         return best
 
