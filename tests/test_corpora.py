@@ -87,7 +87,9 @@ def test_boilerplate_is_a_few_passages_of_training_posts_dealt_to_every_group(tm
     }
     write_tar(tmp_path / "20news-bydate.tar.gz", posts)
     monkeypatch.setenv("DOCVECS_DATA", str(tmp_path))
-    plain, noisy = (opened("20ng", f"data.boilerplate={n}").table().collect()["text"] for n in ("null", 2))
+    noisy = opened("20ng", "data.boilerplate=2").table().collect()["text"]
+    monkeypatch.delattr("docvecs.data.newsgroups._passages")  # the plain corpus spends nothing on them
+    plain = opened("20ng").table().collect()["text"]
     endings = [longer.removeprefix(text).strip() for text, longer in zip(plain, noisy, strict=True)]
     assert len(set(endings[:10])) == len(set(endings[10:20])) == len(set(endings)) == 2
     assert set(endings) < {" ".join(body("train", number).split()[:20]) for number in range(20)}

@@ -74,7 +74,7 @@ class Newsgroups(Corpus):
 
     def _records(self) -> Iterator[Record]:
         rng, whole = random.Random(0), posts()
-        passages = _passages(whole, self.boilerplate or 0)
+        passages = _passages(whole, self.boilerplate) if self.boilerplate else []
         for post in whole:
             text = post.text if self.metadata else without_metadata(post.text)
             if passages:
