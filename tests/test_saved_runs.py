@@ -64,6 +64,24 @@ def test_its_corpus_is_not_overwritten(command, saved):
     assert "destroy an input" in command("compare run -o train.csv", status=2).err
 
 
+def test_a_file_in_its_folder_of_documents_is_not_overwritten(command, saved):
+    Path("run/run.json").write_text(json.dumps(RunFolder(Path("run")).record | {"directory": str(Path.cwd())}))
+    Path("train.csv").unlink()
+    Path("train.csv/inner").mkdir(parents=True)
+    Path("train.csv/inner/note.md").write_text("my only copy")
+    assert "destroy an input" in command("compare run -o train.csv/inner/note.md", status=2).err
+
+
+@pytest.mark.parametrize("record", ["run.json", "inputs.json"])
+def test_an_input_whose_name_is_too_long_for_this_system_is_passed_over(command, saved, record):
+    name = "C:" + "\\folder" * 50
+    records = {"run.json": RunFolder(Path("run")).record | {"directory": name}, "inputs.json": {name: ""}}
+    Path("run", record).write_text(json.dumps(records[record]))
+    Path("table.md").write_text("old")
+    command("compare run -o table.md")
+    assert "val MAP" in Path("table.md").read_text()
+
+
 @pytest.mark.parametrize("lost", [["metrics.json"], ["metrics.json", "documents.parquet"]])
 def test_one_that_stopped_notices_changed_documents(command, saved, lost):
     for name in lost:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from docvecs.disk.digests import file_digest
@@ -42,7 +42,11 @@ def _model_files(path: Path) -> Iterator[Path]:
 
 
 def _is_among(output: Path, files: Iterable[Path]) -> bool:
-    return any(file.exists() and output.samefile(file) for file in files)
+    for file in files:
+        with suppress(OSError):  # it may be gone, out of reach, or named as only another system allows
+            if output.samefile(file):
+                return True
+    return False
 
 
 def _was_read(output: Path, inputs: list[tuple[str, str]]) -> bool:
@@ -58,5 +62,5 @@ def inputs_of(run: RunFolder) -> dict[str, str]:
     # Format version 1 has only the paths in its settings.
     data, began_in = run.read("config.yaml").get("data") or {}, Path(run.record.get("directory", "."))
     places = [(began_in / typed_path(data[key])).absolute() for key in ("path", "test_path") if data.get(key)]
-    found = [place for place in places if os.path.exists(place)]  # noqa: PTH110 (Path's fails on a long name)
-    return {str(file): "" for place in found for file in (place, *place.rglob("*"))}
+    inside = [Path(folder, name) for place in places for folder, _, names in os.walk(place) for name in names]
+    return {str(file): "" for file in places + inside}
