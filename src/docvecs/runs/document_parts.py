@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,11 @@ ROWS_AT_ONCE = 20_000
 UNREADABLE = (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException)
 
 
+def scan_parquet(path: Path) -> pl.LazyFrame:
+    """By its name as it stands, in which polars would give ~, * and key=value a meaning."""
+    return pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+
+
 class DocumentParts:
     def __init__(self, run: RunFolder) -> None:
         self.path = run.documents
@@ -20,7 +26,7 @@ class DocumentParts:
     @contextmanager
     def scan(self) -> Iterator[pl.LazyFrame]:
         try:
-            yield pl.scan_parquet(self.path.absolute(), glob=False, hive_partitioning=False)
+            yield scan_parquet(self.path)
         except UNREADABLE as error:
             raise DocvecsError(f"{self.path} is missing or damaged. Finish the run, or train again.") from error
 

@@ -5,9 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-import polars as pl
-
-from docvecs.runs.document_parts import UNREADABLE
+from docvecs.runs.document_parts import UNREADABLE, scan_parquet
 
 _HEADINGS = re.compile(
     r"id(,vector|([,\t]v\d+)*)|\x93NUMPY.*"  # vectors, or the ids beside a .npy
@@ -27,7 +25,7 @@ def _heading(path: Path) -> str:
         line = file.readline(_LONGEST_HEADING)
         with suppress(ValueError, *UNREADABLE):
             if line.startswith(b"PAR1"):
-                return ",".join(pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False).collect_schema())
+                return ",".join(scan_parquet(path).collect_schema())
             if line.startswith(b"{"):
                 return ",".join(json.loads(line))
     return line.rstrip(b"\r\n").decode("latin-1")
