@@ -61,7 +61,7 @@ class Namer:
         return found
 
     def _grown(self, word: int, is_member: np.ndarray, is_empty: np.ndarray) -> tuple[np.ndarray, int]:
-        """The starts and the length of the phrase that most of a word's uses in a theme are part of, in one sentence."""
+        """The starts and the length of the phrase, within a sentence, that most of a word's uses in a theme are in."""
         ids, owners = self.tokens.ids, self.tokens.owners
         starts = self._by_word[self._starts[word] : self._starts[word + 1]]
         starts = starts[is_member[owners[starts]]]
