@@ -52,6 +52,10 @@ class Ours(Peer):
         return self.model.transform(texts)
 
 
+def _word2vec_settings(peer):
+    return dict(vector_size=peer.dim, seed=peer.seed, min_count=1, workers=torch.get_num_threads(), **peer.settings)
+
+
 class GensimDoc2Vec(Peer):
     """Training documents keep their trained vectors, unless `infer_all` has them inferred like new ones."""
 
@@ -61,13 +65,7 @@ class GensimDoc2Vec(Peer):
 
     def fit(self, texts):
         documents = [TaggedDocument(self.words(text), [number]) for number, text in enumerate(texts)]
-        common = {
-            "vector_size": self.dim,
-            "seed": self.seed,
-            "min_count": 1,
-            "workers": torch.get_num_threads(),
-        }
-        self.model = Doc2Vec(documents, **common, **self.settings)
+        self.model = Doc2Vec(documents, **_word2vec_settings(self))
 
     def fitted_vectors(self, texts, places):
         return super().fitted_vectors(texts, places) if self.infer_all else self.model.dv.vectors[places]
@@ -78,13 +76,7 @@ class GensimDoc2Vec(Peer):
 
 class GensimSkipgram(Peer):
     def fit(self, texts):
-        common = {
-            "vector_size": self.dim,
-            "seed": self.seed,
-            "min_count": 1,
-            "workers": torch.get_num_threads(),
-        }
-        self.model = Word2Vec([self.words(text) for text in texts], sg=1, **common, **self.settings)
+        self.model = Word2Vec([self.words(text) for text in texts], sg=1, **_word2vec_settings(self))
 
     def encode(self, texts):
         vectors, zeros = self.model.wv, np.zeros(self.dim, np.float32)

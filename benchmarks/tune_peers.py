@@ -96,7 +96,7 @@ def best(trials):
     return max(trials, key=lambda trial: max(trial["map"], trial.get("centred", 0)))
 
 
-def tuned(name, corpus, **common):
+def tuned(name, corpus):
     """The peer at its best settings: those for this corpus if it was tuned on it, or else those for 20ng.
 
     On a corpus larger than that it makes fewer passes, by the rule of docvecs's own models.
@@ -105,7 +105,7 @@ def tuned(name, corpus, **common):
     chosen = best(trials.get(corpus.name, trials["20ng"]))
     share = min(math.sqrt(TUNED_ON / len(corpus.train_rows)), 1)
     passes = {key: round(value * share) for key, value in chosen["settings"].items() if key in PASSES}
-    peer = SEARCHES[name].peer(corpus, **common, **chosen["settings"] | passes)
+    peer = SEARCHES[name].peer(corpus, **chosen["settings"] | passes)
     return Centred(peer) if chosen.get("centred", 0) > chosen["map"] else peer
 
 

@@ -1,4 +1,7 @@
-"""benchmarks.tune_peers: its walk over settings."""
+"""benchmarks.tune_peers: its walk over settings, and the peer that it makes of the best."""
+
+import json
+from types import SimpleNamespace
 
 import pytest
 from conftest import ROOT
@@ -30,3 +33,24 @@ def test_the_walk_climbs_to_the_peak_and_tries_nothing_twice(tuning, kept):
     assert tuning.best(trials)["settings"] == {"x": 5, "y": 5}
     assert {(4, 5), (6, 5), (5, 4), (5, 6)} <= set(points)
     assert len(set(points)) == len(points) < 30
+
+
+@pytest.mark.parametrize(
+    ("name", "documents", "centred", "epochs"),
+    [("r8", 5_000, False, 5), ("other", 900, True, 20), ("other", 45_256, True, 10)],
+)
+def test_a_peer_gets_its_best_trial_and_fewer_passes_over_a_large_corpus(
+    tuning, tmp_path, monkeypatch, name, documents, centred, epochs
+):
+    def trial(epochs, plain, centred):
+        return {"settings": {"epochs": epochs}, "map": plain, "centred": centred}
+
+    trials = {"r8": [trial(5, 0.8, 0.6), trial(20, 0.7, 0.7)], "20ng": [trial(5, 0.2, 0.2), trial(20, 0.1, 0.3)]}
+    monkeypatch.setattr(tuning, "SETTINGS", tmp_path / "settings.json")
+    tuning.SETTINGS.write_text(json.dumps({"skipgram": trials}))
+    words = SimpleNamespace(words=[])
+    peer = tuning.tuned(
+        "skipgram", SimpleNamespace(name=name, train_rows=range(documents), vocabulary=words, tokenizer="")
+    )
+    assert isinstance(peer, tuning.Centred) == centred
+    assert (peer.peer if centred else peer).settings == {"epochs": epochs}
