@@ -144,7 +144,9 @@ def main():
         table(["lead in points", "as printed", "the paper's classifier", "our classifier"], leads),
         *([hierarchical_softmax()] if "skipgram" in chosen.rows and "webkb" in chosen.corpora else []),
     )
-    judge([*targets, ("one seed of the table, minutes", one_seed / 60, "<=", 60)])
+    if ours.keys() == ROWS.keys() and len(columns) == len(MLDV_COLUMNS):  # a part of it would pass too easily
+        targets.append(("one seed of the table, minutes", one_seed / 60, "<=", 60))
+    judge(targets)
 
 
 if __name__ == "__main__":
