@@ -127,15 +127,22 @@ def test_the_decoder_learns_at_its_own_rate():
 
 @pytest.mark.parametrize("subsample", ["null", 0.03])
 def test_savaes_sampled_loss_has_the_exact_one_as_its_mean(subsample):
-    model, copies = prepared("savae", "positions=2", "context=5", *PAPER_VAE, f"subsample={subsample}"), 5_000
-    z = model.normal(len(TEXTS), model.dim)
-    draws = model.sampled_reconstruction(model.documents.take(np.tile(ALL, copies)), z.repeat(copies, 1))
+    model, copies, calls = prepared("savae", "positions=2", "context=5", *PAPER_VAE, f"subsample={subsample}"), 25, 200
+    z, alone = model.normal(len(TEXTS), model.dim), np.eye(len(TEXTS), dtype=np.float32)
+    many = model.documents.take(np.tile(ALL, copies)), z.repeat(copies, 1)
+    draws = [model.sampled_reconstruction(*many, np.tile(one, copies) / copies) for _ in range(calls) for one in alone]
+    draws = torch.stack(draws).reshape(calls, -1)
     model.positions = None
-    exact = model.sampled_reconstruction(model.documents, z)
-    draws = draws.reshape(copies, -1)
-    assert draws[:, 3].std() > 0.5 * model.targets(rows_of(TEXTS)).values.min()  # it does sample
-    assert ((draws.mean(0) - exact).abs() <= 4 * draws.std(0) / copies**0.5 + 1e-4).all()
+    exact = torch.stack([model.sampled_reconstruction(model.documents, z, one) for one in alone])
+    assert draws[:, 3].std() * copies**0.5 > 0.5 * model.targets(rows_of(TEXTS)).values.min()  # it does sample
+    assert ((draws.mean(0) - exact).abs() <= 4 * draws.std(0) / calls**0.5 + 1e-4).all()
     torch.testing.assert_close(gradient(model, draws.mean(0).sum()), gradient(model, exact.sum()), rtol=0, atol=0.15)
+
+
+@pytest.mark.parametrize("settings", VAES[:2])
+def test_each_elbo_is_divided_by_a_power_of_its_length(settings):
+    model, roots = prepared(*settings, *PAPER_VAE, "length_power=0.5"), torch.tensor([*map(len, TEXTS)]).sqrt()
+    assert_same(model, seeded(model).loss(ALL)["loss"], -(literal_elbos(model, 1) / roots).mean())
 
 
 def test_mldv():

@@ -7,7 +7,7 @@ import torch
 from docvecs.encoders.linear import linear
 from docvecs.encoders.table import dots, pool
 from docvecs.models.optimiser import AdamWithRows
-from docvecs.models.softmax import log_likelihood
+from docvecs.models.softmax import log_likelihood, total_log_likelihood
 from docvecs.text.rows import Rows, offsets_of
 
 
@@ -44,20 +44,34 @@ def test_a_large_linear_product(rows, width, library):
     assert_same(linear(*inputs), torch.nn.functional.linear(*inputs), *inputs)
 
 
-@pytest.mark.parametrize("offset", [0, 200, -200])  # whose exponentials float32 cannot hold
-@pytest.mark.parametrize("groups", [None, np.array([0, 100, 100, 101, 256])])
-def test_the_softmax_over_counts(groups, offset, library):
-    rng, hidden, weight = np.random.default_rng(0), random(256, 32), random(600, 32)
+OFFSETS = [0, 200, -200]  # whose exponentials float32 cannot hold
+
+
+@pytest.mark.parametrize("offset", OFFSETS)
+def test_the_softmax_over_counts(offset, library):
+    rng, hidden, weight, bias = np.random.default_rng(0), random(256, 32), random(600, 32), random(600)
     lengths = rng.integers(4, size=256)
     targets = Rows(
         rng.integers(20, size=sum(lengths), dtype=np.int32), offsets_of(lengths), rng.random(sum(lengths), "f")
     )
     targets.weights[:10] = 0
-    bias = random(600) if groups is None else random(len(groups) - 1, 600)
-    each = bias if groups is None else bias.repeat_interleave(torch.tensor(np.diff(groups)), 0)
-    logits = hidden.double() @ weight.double().T / 4 + each + offset
+    logits = hidden.double() @ weight.double().T / 4 + bias + offset
     plain = (torch.from_numpy(targets.matrix(600).toarray()) * logits.log_softmax(1)).sum(1).float()
-    assert_same(log_likelihood(targets, hidden / 4, weight, bias + offset, groups), plain, hidden, weight, bias)
+    assert_same(log_likelihood(targets, hidden / 4, weight, bias + offset), plain, hidden, weight, bias)
+
+
+@pytest.mark.parametrize("offset", OFFSETS)
+@pytest.mark.parametrize("lengths", [[0, 100, 0, 1, 155], [0, 128, 0, 1, 300, 0]])
+@pytest.mark.parametrize("block", [128, 1_000])
+def test_the_summed_softmax_wherever_its_blocks_end(block, lengths, offset, library, monkeypatch):
+    monkeypatch.setattr("docvecs.models.softmax.LOGITS_AT_ONCE", block * 600)
+    rng, n_rows = np.random.default_rng(0), sum(lengths)
+    words = Rows(rng.integers(20, size=n_rows, dtype=np.int32), offsets_of(lengths), rng.random(n_rows, "f"))
+    words.weights[:10] = 0
+    inputs = hidden, weight, biases = random(n_rows, 32), random(600, 32), random(len(lengths), 600)
+    logits = hidden.double() @ weight.double().T / 4 + biases.repeat_interleave(torch.tensor(lengths), 0) + offset
+    plain = (logits.log_softmax(1)[range(n_rows), words.ids] * torch.from_numpy(words.weights)).sum().float()
+    assert_same(total_log_likelihood(words, hidden / 4, weight, biases + offset), plain, *inputs)
 
 
 def test_dense_steps_are_torchs_clipped_adamw():

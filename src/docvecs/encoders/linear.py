@@ -19,16 +19,13 @@ def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor
     return functional.linear(inputs, weight, bias)
 
 
-def add_product(total: Tensor, inputs: Tensor, weight: Tensor) -> Tensor:
-    """total += inputs @ weight.T, without autograd."""
-    return total.add_(_product(inputs, weight)) if _suits_onednn(inputs, weight) else total.addmm_(inputs, weight.T)
-
-
 def gradients(upstream: Tensor, inputs: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
     """Of `linear`, for its inputs and its weight."""
-    product: Callable[[Tensor, Tensor], Tensor] = _product if _suits_onednn(inputs, weight) else functional.linear
-    # MKL is a fifth faster when a result's rows are its long side.
-    of_inputs = product(upstream, weight.T) if product is _product else (weight.T @ upstream.T).T
+    product: Callable[[Tensor, Tensor], Tensor]
+    if _suits_onednn(inputs, weight):
+        product, of_inputs = _product, _product(upstream, weight.T)
+    else:  # MKL is a fifth faster when a result's rows are its long side
+        product, of_inputs = functional.linear, (weight.T @ upstream.T).T
     # Reading the upstream gradient transposed has a cost, and so has transposing the result. Choose the smaller.
     if inputs.shape[1] < len(inputs):
         return of_inputs, product(inputs.T, upstream.T).T.contiguous()

@@ -12,7 +12,7 @@ from docvecs.encoders.linear import linear
 from docvecs.encoders.table import Table
 from docvecs.models.base import GradientModel
 from docvecs.models.lsi import singular_vectors
-from docvecs.models.weighting import kept_shares
+from docvecs.models.weighting import kept_shares, subsampled
 from docvecs.text.rows import Rows, count_entries
 
 MIN_KEPT_TOKENS = 200_000
@@ -45,13 +45,9 @@ class NegativeSamplingModel(GradientModel):
         if self.svd_start:
             self.outputs.weight.data = self._topical_vectors()
 
-    def subsampled(self, rows: Rows) -> Rows:
-        """Weights that are the mean of dropping common words at random."""
-        return rows.weighted(rows.values * self.keep.take(rows.ids))
-
     def _topical_vectors(self) -> Tensor:
         """A start for word vectors, from an SVD of a sample's counts. Broad topics are slow to learn from noise."""
-        bags = self.subsampled(self.documents.sample(SVD_TOKENS, self.rng).counts)
+        bags = subsampled(self.documents.sample(SVD_TOKENS, self.rng).counts, self.keep)
         bags = bags.weighted(np.log1p(bags.values))
         # Correspondence analysis, smoothed so that rare words and short documents claim no axes.
         of_word, of_document = np.bincount(bags.ids, bags.values, self.n_words), bags.sums()

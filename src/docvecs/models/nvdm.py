@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -15,8 +16,9 @@ class Nvdm(VariationalModel):
     def make_decoder(self) -> Decoder:
         return Decoder(self.encoder, self.dim)
 
-    def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
-        return log_likelihood(self.targets(documents.counts), z, self.decoder.words, self.training_bias())
+    def sampled_reconstruction(self, documents: Documents, z: Tensor, weights: np.ndarray) -> Tensor:
+        counts = self.targets(documents.counts).scaled(weights)
+        return log_likelihood(counts, z, self.decoder.words, self.training_bias()).sum()
 
     def reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
         words, bias = self.decoder.words, self.decoder.bias

@@ -36,7 +36,7 @@ class AdamWithRows(torch.optim.AdamW):
                     dense.append(parameter)
         if dense:
             if self.clip:
-                _clip([parameter.grad for parameter in dense], self.clip)
+                self.grad_scale = _excess([parameter.grad for parameter in dense], self.clip)
             super().step()
             if self.state[dense[0]]["step"].item() % FLUSH_EVERY == 0:
                 self._flush(dense)
@@ -62,8 +62,7 @@ class AdamWithRows(torch.optim.AdamW):
         table.index_add_(0, rows, values.mul_(-lr * (squares + 1e-20).rsqrt()[:, None]))
 
 
-def _clip(gradients: list[Tensor], limit: float) -> None:
-    """`clip_grad_norm_` in half its time: a dot product is faster than a norm."""
+def _excess(gradients: list[Tensor], limit: float) -> Tensor | None:
+    """Their norm over the limit, by which the fused step divides them as it goes. A dot is faster than `norm`."""
     norm = math.sqrt(sum(flat.dot(flat).item() for flat in map(torch.flatten, gradients)))
-    if norm > limit:
-        torch._foreach_mul_(gradients, limit / norm)
+    return gradients[0].new_tensor(norm / limit) if norm > limit else None

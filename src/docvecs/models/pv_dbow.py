@@ -9,6 +9,7 @@ from torch import Tensor
 from docvecs.encoders.table import Table
 from docvecs.inference.fold_in import FoldIn
 from docvecs.models.paragraph_vectors import ParagraphVectors
+from docvecs.models.weighting import subsampled
 from docvecs.text.rows import stack
 
 
@@ -33,7 +34,7 @@ class PvDbow(ParagraphVectors):
         )
         inputs, targets = (
             self.paragraphs.pick(documents),
-            self.subsampled(self.documents.take(documents).counts),
+            subsampled(self.documents.take(documents).counts, self.keep),
         )
         if self.train_words:
             inputs, targets = (

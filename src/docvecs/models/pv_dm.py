@@ -10,6 +10,7 @@ from docvecs.encoders.table import Table
 from docvecs.inference.fold_in import FoldIn
 from docvecs.models.paragraph_vectors import ParagraphVectors
 from docvecs.models.positions import choose_positions
+from docvecs.models.weighting import subsampled
 
 MIN_POSITIONS, MAX_POSITIONS = 8, 40  # for each document, on average
 
@@ -29,7 +30,7 @@ class PvDm(ParagraphVectors):
         at = choose_positions(tokens, self.positions, self.rng)
         neighbours = tokens.windows(at.entries, at.owners, self.window, self.window).normalised()
         inputs = self.paragraphs.pick(rows[at.owners]) + self.contexts.pool(neighbours)
-        return {"loss": self.negative_sampling(inputs, self.subsampled(at.targets))}
+        return {"loss": self.negative_sampling(inputs, subsampled(at.targets, self.keep))}
 
     def frozen_encoder(self) -> FoldIn:
         return self.fold_in(self.window, contexts=self.contexts.weight)

@@ -10,12 +10,11 @@ from docvecs.encoders.linear import linear
 from docvecs.encoders.mlp import MlpEncoder
 from docvecs.encoders.table import Table, pool, tensor
 from docvecs.models.positions import choose_positions
-from docvecs.models.softmax import cells_of, log_likelihood
+from docvecs.models.softmax import cells_of, rows_at_once, total_log_likelihood
 from docvecs.models.variational import Decoder, VariationalModel
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
 
-LOGITS_AT_ONCE = 1 << 20  # small enough to stay in the processor's cache
 SAFE_LOGIT = 70
 
 
@@ -24,6 +23,10 @@ class SequenceDecoder(Decoder):
         super().__init__(encoder, 2 * encoder.dim)
         self.local = Table(torch.randn(encoder.n_words, encoder.dim) * 0.01)  # h_w
         self.local_bias = nn.Parameter(torch.zeros(encoder.dim))  # c
+
+    def halves(self) -> list[Tensor]:
+        """Of the output vectors: the one that meets z, and the one that meets h."""
+        return [half.contiguous() for half in self.words.chunk(2, 1)]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -41,32 +44,31 @@ class Savae(VariationalModel):
         previous = tokens.windows(entries, owners, self.context)
         return torch.sigmoid(self.decoder.local_bias + self.decoder.local.pool(previous))  # Eq. 10
 
-    def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
+    def sampled_reconstruction(self, documents: Documents, z: Tensor, weights: np.ndarray) -> Tensor:
         """Eq. 9, whose logits are split into a part for the document and what each position's context adds."""
-        of_z, of_h = self.decoder.words.chunk(2, 1)
+        of_z, of_h = self.decoder.halves()
         empty_context = self.decoder.local_bias.detach().sigmoid()
         shared = linear(z, of_z, self.training_bias() + of_h @ empty_context).float()  # (documents, words)
         at = choose_positions(self.targets(documents.tokens), self.positions, self.rng)
         h = self.local_context(documents.tokens, at.entries, at.owners)
-        sampled = log_likelihood(at.targets, h - empty_context, of_h, shared, at.words.offsets)
+        words = at.words.scaled(weights)
+        sampled = total_log_likelihood(words, h - empty_context, of_h, shared)
         # The document's part of the numerator needs no positions. Swap its estimate for its exact value, which
         # removes most of the gradient's noise.
-        counts = self.targets(documents.counts)
-        cells = np.concatenate([cells_of(rows, len(of_z)) for rows in (counts, at.words)])
+        counts = self.targets(documents.counts).scaled(weights)
+        cells = np.concatenate([cells_of(rows, len(of_z)) for rows in (counts, words)])
         logits = shared.flatten().index_select(0, tensor(cells, z))  # `take`'s gradient would add up in any order
-        correction = logits * tensor(np.concatenate([counts.values, -at.weights]), z)
-        owners = tensor(np.concatenate([counts.owners, at.owners, at.owners]), z)
-        return shared.new_zeros(len(z)).index_add(0, owners, torch.cat([correction, sampled]))
+        return sampled + (logits * tensor(np.concatenate([counts.values, -words.values]), z)).sum()
 
     @torch.no_grad()
     def reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
         """Eq. 9 at every position. exp(logit) is a factor for z times a factor for h, so the normalisers for
         all samples at all of a document's positions are one matrix product."""
         tokens, bias = documents.tokens, self.decoder.bias
-        of_z, of_h = (part.contiguous() for part in self.decoder.words.chunk(2, 1))
+        of_z, of_h = self.decoder.halves()
         total = (z.mean(1) * pool(documents.counts, of_z)).sum(1).double()
         may_overflow = bool((of_h.clamp(min=0).sum(1) + bias).max() > SAFE_LOGIT)  # h lies between 0 and 1
-        size = max(LOGITS_AT_ONCE // len(bias), 128)
+        size = rows_at_once(len(bias))
         for start in range(0, len(tokens.ids), size):
             entries = np.arange(start, min(start + size, len(tokens.ids)))
             owners = tokens.owners[entries]

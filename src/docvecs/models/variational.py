@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from docvecs.encoders.mlp import MlpEncoder
 from docvecs.models.base import LikelihoodModel
 from docvecs.models.softmax import log_unigram
-from docvecs.models.weighting import idf, kept_shares
+from docvecs.models.weighting import idf, kept_shares, subsampled
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
 
@@ -54,6 +54,7 @@ class VariationalModel(LikelihoodModel):
         if self.subsample:  # in a small vocabulary every word is common, and too little would be left to learn from
             threshold = max(self.subsample, LEAST_THRESHOLD / self.n_words)
             self.keep = kept_shares(self.documents.word_counts(self.n_words), threshold)
+            self.log_keep = np.log(self.keep)
 
     def make_encoder(self, n_words: int) -> MlpEncoder:
         return MlpEncoder(n_words, self.dim, self.hidden, self.tf_idf, self.tf_idf)
@@ -71,17 +72,17 @@ class VariationalModel(LikelihoodModel):
         """log p(document | z) for z of shape (documents, samples, dim), as the mean over the samples."""
         raise NotImplementedError
 
-    def sampled_reconstruction(self, documents: Documents, z: Tensor) -> Tensor:
-        """The training term, for z of shape (documents, dim). Without subsampling, its mean is `reconstruction`."""
+    def sampled_reconstruction(self, documents: Documents, z: Tensor, weights: np.ndarray) -> Tensor:
+        """The training term: an estimate of the weighted sum of `reconstruction`, for z of shape (documents, dim)."""
         raise NotImplementedError
 
     def targets(self, words: Rows) -> Rows:
-        """What the decoder is trained to predict: weights that are the mean of dropping common words at random."""
-        return words if self.keep is None else words.weighted(words.values * self.keep.take(words.ids))
+        """What the decoder is trained to predict."""
+        return words if self.keep is None else subsampled(words, self.keep)
 
     def training_bias(self) -> Tensor:
         """Dropping words lowers their odds by a known factor. It is added here, so that b_w need not learn it."""
-        return self.decoder.bias if self.keep is None else self.decoder.bias + self.tensor(np.log(self.keep))
+        return self.decoder.bias if self.keep is None else self.decoder.bias + self.tensor(self.log_keep)
 
     def infer(self, counts: Rows, samples: int) -> tuple[Tensor, Tensor]:
         """Draws from q(z | document), and its KL divergence from the standard normal."""
@@ -95,10 +96,10 @@ class VariationalModel(LikelihoodModel):
         if self.dropout:
             seen = seen.keep(self.rng.random(len(seen.ids), np.float32) >= self.dropout)
         z, kl = self.infer(seen, samples=1)
-        elbo = self.sampled_reconstruction(documents, z.squeeze(1)) - kl  # Eq. 11
         # At a power of 0, a few very long documents make up most of the gradient.
-        weights = self.tensor(documents.lengths.astype(np.float32) ** -self.length_power)
-        return {"loss": -(weights * elbo).mean(), "kl": kl.detach().mean()}
+        weights = documents.lengths.astype(np.float32) ** -self.length_power / len(rows)
+        loss = (self.tensor(weights) * kl).sum() - self.sampled_reconstruction(documents, z.squeeze(1), weights)
+        return {"loss": loss, "kl": kl.detach().mean()}  # Eq. 11
 
     def log_likelihood(self, documents: Documents) -> Tensor:
         z, kl = self.infer(documents.counts, self.eval_samples)

@@ -20,3 +20,8 @@ def kept_shares(counts: np.ndarray, threshold: float) -> np.ndarray:
     """word2vec's subsampling: the share of each word's tokens that is kept, given how often each word occurs."""
     ratios = threshold * counts.sum() / np.maximum(counts, 1)
     return np.minimum(np.sqrt(ratios) + ratios, 1).astype(np.float32)
+
+
+def subsampled(rows: Rows, kept: np.ndarray) -> Rows:
+    """Weights that are the mean of dropping words at random, given each word's kept share."""
+    return rows.weighted(rows.values * kept.take(rows.ids))
