@@ -74,6 +74,9 @@ def fit(model: DocumentModel, corpus: Corpus, loop: Loop) -> Model | None:
 
 
 def _train(model: GradientModel, loop: Loop) -> None:
+    # glibc gives freed memory back to the system, and each step would fault its own in anew, unless a larger block
+    # has been freed before. This is about the largest that counts, and its pages are never touched.
+    torch.empty(31 << 20, dtype=torch.uint8)
     accumulated = loop.trainer.get("accumulate_grad_batches", 1)
     own = {
         "max_epochs": math.ceil(model.total_steps / model.steps_per_epoch),
