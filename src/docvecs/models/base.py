@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor
+from torch.optim.lr_scheduler import LambdaLR
 
 from docvecs.config.checks import check_settings
 from docvecs.data.batches import TrainingBatches
@@ -24,7 +25,6 @@ from docvecs.models.length import default_epochs, rate
 from docvecs.models.optimiser import AdamWithRows
 from docvecs.terminal.progress import log
 from docvecs.text.documents import Documents
-from docvecs.text.rows import spans
 from docvecs.threads import map_ahead
 
 TOKENS_AT_ONCE = 1 << 16  # for each thread that encodes
@@ -101,7 +101,7 @@ class DocumentModel(LightningModule):
         """Of these ascending rows of the corpus. `trained` is what `export` gave."""
         assert trained is not None
         vectors = np.empty((len(rows), trained.dim), np.float32)
-        parts = list(spans(corpus.documents.lengths[rows] + 64, TOKENS_AT_ONCE))
+        parts = list(corpus.documents.take(rows).spans(TOKENS_AT_ONCE))
         encoded = map_ahead(trained.encoder.encode, (corpus.documents.take(rows[part]) for part in parts))
         for part, some in zip(parts, encoded, strict=True):
             vectors[part] = some
@@ -173,13 +173,14 @@ class GradientModel(DocumentModel):
         """For the optimiser. A model may give some of its weights a rate of their own."""
         return self.parameters()
 
-    def configure_optimizers(self) -> Any:
-        def share(_: int) -> float:  # by batches, of which a step of the optimiser may take several
-            return rate((self.steps_done + 0.5) / self.total_steps) if self.decay_lr else 1
+    def lr_share(self, step: int, steps: int) -> float:
+        return rate((step + 0.5) / steps) if self.decay_lr else 1
 
+    def configure_optimizers(self) -> Any:
         lr = self.lr * self.lr_factor
         optimizer = AdamWithRows(self.parameter_groups(), lr, self.eps, self.weight_decay, self.clip)
-        scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, share)
+        # By batches, of which a step of the optimiser may take several.
+        scheduler = LambdaLR(optimizer, lambda _: self.lr_share(self.steps_done, self.total_steps))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 
 

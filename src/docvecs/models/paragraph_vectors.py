@@ -8,7 +8,6 @@ from torch import Tensor
 
 from docvecs.encoders.table import Table
 from docvecs.inference.fold_in import FoldIn, document_keys
-from docvecs.models.length import rate
 from docvecs.models.negative_sampling import NegativeSamplingModel
 
 
@@ -31,7 +30,7 @@ class ParagraphVectors(NegativeSamplingModel):
         constants, steps = {"keep": self.keep, "baselines": self.baselines}, self.fold_in_steps
         if self.prior is None:
             steps = math.ceil(self.total_steps / self.steps_per_epoch)
-            shares = [rate((step + 0.5) / steps) if self.decay_lr else 1 for step in range(steps)]
+            shares = [self.lr_share(step, steps) for step in range(steps)]
             constants["rates"] = self.lr * np.array(shares, np.float32)
             constants["noise"] = np.stack([self.draw_noise(self.fold_in_noise) for _ in range(steps)])
         else:

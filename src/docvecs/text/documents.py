@@ -71,13 +71,16 @@ class Documents:
         order = rng.permutation(len(self))
         return self.take(np.sort(order[: np.searchsorted(self.lengths[order].cumsum(), tokens) + 1]))
 
+    def spans(self, tokens: int) -> Iterator[slice]:
+        """Runs of about this many tokens. A document costs something even when it is empty: a row of every result."""
+        return spans(self.lengths + 64, tokens)
+
     def chunks(self, tokens: int = TOKENS_AT_ONCE) -> Iterator["Documents"]:
         """All the documents in order, in parts of bounded size."""
         if len(self) == 1:  # as for a query, which takes less time than cutting would
             yield self
             return
-        # A document costs something even when it is empty: a row of every result.
-        for span in spans(self.lengths + 64, tokens):
+        for span in self.spans(tokens):
             whole = self._rows is None and span.stop - span.start == len(self)
             yield self if whole else self.take(np.arange(span.start, span.stop))
             self.release()
