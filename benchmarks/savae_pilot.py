@@ -11,7 +11,7 @@ MODELS = ["savae", "nvdm"]
 TRIALS = {
     "one rate": (25, ["model.lr=0.001", "model.decoder_lr_factor=1"]),
     **{f"factor {factor}": (25, [f"model.decoder_lr_factor={factor:.1f}"]) for factor in (10, 100)},
-    **{f"{epochs} epochs": (epochs, []) for epochs in (25, 50, 100)},
+    **{f"{epochs} epochs": (epochs, []) for epochs in (25, 50, 100, 300)},
 }
 SHARED = [
     "experiment=savae_paper/20ng",
