@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import resource
 import time
 from statistics import median
 from unittest.mock import patch
@@ -25,11 +24,6 @@ def task_for(corpus):
         return load_task(corpus, "data.max_words=null")
     with patch.dict(os.environ, DOCVECS_DATA=str(rcv1_folder(SYNTHETIC_DOCUMENTS))):
         return load_task("rcv1", "data.name=synthetic", "data.test_size=1000")
-
-
-def cpu_seconds():
-    """With those of finished children, as gensim's LDA works in other processes."""
-    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def steady(peer, task, clock):
@@ -66,7 +60,7 @@ def main():
         "--cpu-seconds",
         dest="clock",
         action="store_const",
-        const=cpu_seconds,
+        const=time.process_time,
         default=time.perf_counter,
         help="for a busy machine, with OMP_NUM_THREADS=1",
     )

@@ -9,6 +9,7 @@ from benchmarks.corpora import load_task
 from benchmarks.previous import both_releases
 from benchmarks.runs import publish
 from benchmarks.targets import judge, table
+from docvecs.encoders.linear import linear
 
 VAE = "experiment=savae_paper/20ng data.metadata=true model.lr=0.001"
 SAVAE, MLP = f"{VAE} model.positions=16", 500 * 500 + 2 * 500 * 50
@@ -27,7 +28,7 @@ def multiplications_a_second(size=1_500):
     square, times = torch.randn(size, size), []
     for _ in range(10):
         started = time.perf_counter()
-        square @ square
+        linear(square, square)
         times.append(time.perf_counter() - started)
     return size**3 / min(times)
 
@@ -35,7 +36,7 @@ def multiplications_a_second(size=1_500):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("python", help="of an environment with the earlier release")
-    parser.add_argument("--repeats", type=int, default=2, help="the shortest fit counts")
+    parser.add_argument("--repeats", type=int, default=4, help="the shortest fit counts")
     options = parser.parse_args()
     rate, rows, targets = multiplications_a_second(), [], []
     with both_releases(options.python) as by_turns:
@@ -47,7 +48,8 @@ def main():
             print(*rows[-1], flush=True)
             targets += [(f"{name}: an epoch, now / then", now / then, "<=", 0.5)] * (name != "deep_docnade")
     figures = table(["model", "corpus", "an epoch, s: now / then", "the dense products alone / then"], rows)
-    publish("epochs", figures, f"Threads: {torch.get_num_threads()}. At best {2 * rate / 1e9:.0f} GFLOP/s.")
+    machine = f"Threads: {torch.get_num_threads()}. Instructions: {torch.backends.cpu.get_cpu_capability()}."
+    publish("epochs", figures, f"{machine} At best {2 * rate / 1e9:.0f} GFLOP/s.")
     judge(targets)
 
 

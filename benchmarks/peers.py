@@ -6,13 +6,14 @@ Every peer is handed the corpus's vocabulary for free, so that all see the same 
 import re
 import time
 import warnings
+from functools import partial
 
 import numpy as np
 import tomotopy
 import torch
 from gensim.corpora import Dictionary
 from gensim.matutils import corpus2dense
-from gensim.models import Doc2Vec, LdaMulticore, LsiModel, TfidfModel, Word2Vec
+from gensim.models import Doc2Vec, LdaModel, LdaMulticore, LsiModel, TfidfModel, Word2Vec
 from gensim.models.doc2vec import TaggedDocument
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
@@ -105,8 +106,10 @@ class GensimLsi(Peer):
 class GensimLda(GensimLsi):
     def fit(self, texts):
         self.dictionary, workers = Dictionary([self.corpus.vocabulary.words]), torch.get_num_threads()
+        # With one worker, LdaMulticore's parent would only spend a second core on waiting for it.
+        lda = partial(LdaMulticore, workers=workers) if workers > 1 else LdaModel
         common = {"random_state": self.seed, "eval_every": None}
-        self.model = LdaMulticore(self.bags(texts), self.dim, self.dictionary, workers, **common, **self.settings)
+        self.model = lda(self.bags(texts), self.dim, self.dictionary, **common, **self.settings)
 
     def encode(self, texts):
         return self.model.inference(self.bags(texts))[0] - self.model.alpha

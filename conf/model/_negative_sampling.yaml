@@ -1,4 +1,4 @@
-# Settings that skip-gram and paragraph vectors share. Short documents get as few as a fifth of epochs_at_10k.
+# Settings that skip-gram and paragraph vectors share. Short documents get fewer epochs: see docs/models.md.
 defaults: [_gradient, _self_]
 negatives: 5       # the weight of the noise term, as word2vec's number of noise words for each target
 noise_words: 1024  # drawn at each step, and shared by the batch
