@@ -30,7 +30,6 @@ _TF_IDF = "hidden=[256] tf_idf=true dropout=0.1 length_power=0.5 weight_decay=0.
 _TF_IDF += " batch_size=256 epochs=8"
 MODELS = {name: [f"model={name}"] for name in SAVAE_TABLE_1}
 VARIANTS = {
-    "savae, 100 epochs": ["model=savae", "model.epochs=100"],
     "pv_dbow, all inferred": ["model=pv_dbow", "model.keep_vectors=false", "model.prior=15.0"],
     **{f"{vae}, tf-idf": [f"model={vae}", *(f"model.{each}" for each in _TF_IDF.split())] for vae in ("nvdm", "savae")},
     **{f"context {words}": ["model=savae", f"model.context={words}"] for words in CONTEXTS},
@@ -74,8 +73,8 @@ def table_1(_):
     for name, (davies_bouldin, its_spread, dunn, silhouette, _) in SAVAE_TABLE_1.items():
         printed = f"{davies_bouldin:.2f} [{its_spread:.1f}]", f"{dunn:.3f}", f"{silhouette:.3f}"
         rows.append(["the paper", name, *printed, ""])
-    for corpus, names in (RECIPE, [*ROWS, "savae, 100 epochs"]), (CLEAN, ROWS):
-        for name in names:
+    for corpus in RECIPE, CLEAN:
+        for name in ROWS:
             outcomes = seeds(corpus, name)
             test, train = (
                 [spread(outcomes, f"{split}/{key}", form) for key, form in CLUSTERS.items()]
@@ -129,7 +128,6 @@ def targets(parts):
     if "table_1" in parts:
         savae, nvdm = (seeds(RECIPE, name) for name in ("savae", "nvdm"))
         yield "SAVAE's Davies-Bouldin", mean(savae, "test/davies_bouldin"), "<=", 3.6
-        yield "the same after 100 epochs", mean(fitted(RECIPE, "savae, 100 epochs"), "test/davies_bouldin"), "<=", 4
         for key in "map", *CLUSTERS:
             relation = "<=" if key == "davies_bouldin" else ">="
             yield f"{key}, against NVDM's", mean(savae, f"test/{key}"), relation, mean(nvdm, f"test/{key}")

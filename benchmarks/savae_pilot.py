@@ -42,9 +42,10 @@ def main():
             axes.plot(curve["epoch"], curve[SCORE], marker=".", label=name)
         axes.set(title=model, xlabel="epoch", ylabel="held-out perplexity per document")
         axes.legend()
-        rows.append([model, *(f"{outcome.metrics[SCORE]:.1f}" for outcome in outcomes.values())])
+        for title, key, form in ("perplexity", SCORE, ".1f"), ("Davies-Bouldin", "val/davies_bouldin", ".2f"):
+            rows.append([f"{model}, {title}", *(f"{outcome.metrics[key]:{form}}" for outcome in outcomes.values())])
     figure.savefig(OUT / "savae_pilot.png", dpi=110)
-    publish("savae_pilot", table(["held-out perplexity", *options.trials], rows))
+    publish("savae_pilot", table(["held out", *options.trials], rows))
 
 
 if __name__ == "__main__":

@@ -8,4 +8,4 @@ weight_decay: 0.0
 batch_size: 64
 lr: 0.0005
 decoder_lr_factor: 30.0
-epochs: 50
+epochs: 100

@@ -1,3 +1,3 @@
 defaults: [/experiment/_paper/savae_news/nvdm@_here_, _self_]
 context: 5
-positions: 8
+positions: 16
