@@ -86,4 +86,5 @@ class Savae(VariationalModel):
         return total.float()
 
     def word_tables(self) -> dict[str, Tensor]:
-        return super().word_tables() | {"local": self.decoder.local.weight}
+        """The half of a global vector that meets h grows much the longer, and hides the topic in the other."""
+        return super().word_tables() | {"topical": self.decoder.halves()[0], "local": self.decoder.local.weight}
