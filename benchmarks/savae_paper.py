@@ -8,8 +8,11 @@ import argparse
 import numpy as np
 from matplotlib.figure import Figure
 
+from benchmarks.coherence import coherence, neighbours
+from benchmarks.corpora import load_task
 from benchmarks.runs import OUT, mean, only, publish, runs, spread
 from benchmarks.targets import judge, table
+from docvecs import load
 from docvecs.report.published import SAVAE_TABLE_1, SAVAE_TABLE_3
 
 WORDS = ["weapons", "medical", "define"]
@@ -88,12 +91,16 @@ def table_1(_):
 def table_2(_):
     rows = []
     for corpus in RECIPE, CLEAN:
+        posts = load_task("20ng", f"data.metadata={corpus == RECIPE}").corpus
+        bags = posts.documents.take(posts.test_rows).counts
         for name in "nvdm", "pv_dbow", "savae":
-            tables = fitted(corpus, name)[0].folder.read_table("nearest_words").group_by("table", maintain_order=True)
-            for (kind,), found in tables:
-                neighbours = dict(found.select("word", "neighbours").rows())
-                rows.append([corpus, f"{name}, {kind}", *(neighbours.get(word, "") for word in WORDS)])
-    return table(["corpus", "vectors", *WORDS], rows)
+            model = load(fitted(corpus, name)[0].folder.path)
+            words = list(model.words)
+            for kind, vectors in model.word_tables.items():
+                found = neighbours(vectors, 5)
+                shown = [", ".join(words[row] for row in found[words.index(word)]) for word in WORDS]
+                rows.append([corpus, f"{name}, {kind}", f"{coherence(found, bags):.2f}", *shown])
+    return table(["corpus", "vectors", "NPMI", *WORDS], rows)
 
 
 def context(_):

@@ -99,7 +99,7 @@ def test_the_charts_hold_the_runs_curves_and_answer_the_mouse(page, folder):
     assert "rank 1" in hover(page, middle(page, "#differences .point"))
     page.select_option("#time select", "test/accuracy")
     assert "test accuracy" in hover(page, middle(page, "#time .point"))
-    assert page.locator("#words thead th").all_text_contents() == ["word", "global", "local"]
+    assert page.locator("#words thead th").all_text_contents() == ["word", "global", "topical", "local"]
 
 
 def test_documents_labels_and_paths_show_as_text(page):

@@ -145,6 +145,14 @@ def test_each_elbo_is_divided_by_a_power_of_its_length(settings):
     assert_same(model, seeded(model).loss(ALL)["loss"], -(literal_elbos(model, 1) / roots).mean())
 
 
+def test_savaes_topical_vectors_are_what_z_adds_to_a_words_logit():
+    model = prepared("savae", *PAPER_VAE)
+    z, word = model.normal(1, model.dim), Documents(rows_of([[4]]))
+    logits = model.decoder.words[:, model.dim :] @ model.decoder.local_bias.sigmoid() + model.decoder.bias
+    logits = logits + model.word_tables()["topical"] @ z[0]
+    torch.testing.assert_close(model.reconstruction(word, z[None])[0], logits.log_softmax(0)[4])
+
+
 def test_mldv():
     model = prepared("mldv")
     words = model.encoder.table.weight
