@@ -8,6 +8,9 @@ import torch
 from docvecs.callbacks.evaluation import Evaluation, Results, Scored
 from docvecs.metrics.perplexity import Perplexity
 from docvecs.models.base import LikelihoodModel
+from docvecs.terminal.progress import log
+
+DIVERGED = 10  # times the perplexity of guessing, which is the number of words
 
 
 @dataclass
@@ -17,10 +20,13 @@ class PerplexityEvaluation(Evaluation):
     def evaluate(self, scored: Scored) -> Results:
         if not isinstance(scored.model, LikelihoodModel):
             return
-        max_tokens = self.max_logits / len(scored.corpus.vocabulary)
+        n_words = len(scored.corpus.vocabulary)
         for split, rows, _ in scored.splits():
-            documents = scored.corpus.documents.take(rows).sample(max_tokens, np.random.default_rng(0))
+            documents = scored.corpus.documents.take(rows).sample(self.max_logits / n_words, np.random.default_rng(0))
             metric = Perplexity()
             metric.update(scored.model.score(documents), torch.from_numpy(documents.lengths))
-            yield from ((f"{split}/{name}", value) for name, value in metric.compute().items())
+            scores = metric.compute()
+            if (perplexity := scores["perplexity_per_document"]) > DIVERGED * n_words:
+                log.warning(f"The {split} perplexity is {perplexity:.2g}, so the fit has diverged. Lower model.lr.")
+            yield from ((f"{split}/{name}", value) for name, value in scores.items())
             yield f"{split}/perplexity_documents", len(documents)

@@ -145,6 +145,27 @@ def test_each_elbo_is_divided_by_a_power_of_its_length(settings):
     assert_same(model, seeded(model).loss(ALL)["loss"], -(literal_elbos(model, 1) / roots).mean())
 
 
+@pytest.mark.parametrize("scale", [30, 1_000])
+def test_savaes_score_when_its_factors_underflow(scale):
+    model = prepared("savae", *PAPER_VAE, "context=2")
+    model.decoder.words.data *= scale
+    z, decoder = model.normal(len(TEXTS), 2, model.dim), model.decoder
+
+    def log_probability(text, t, sample):
+        h = torch.sigmoid(decoder.local_bias + decoder.local.weight[text[max(t - 2, 0) : t]].sum(0))
+        return (decoder.words @ torch.cat([sample, h]) + decoder.bias).double().log_softmax(0)[text[t]].item()
+
+    literal = [
+        sum(log_probability(text, t, sample) for t in range(len(text)) for sample in samples) / 2
+        for text, samples in zip(TEXTS, z, strict=True)
+    ]
+    np.testing.assert_allclose(model.reconstruction(model.documents, z), literal, rtol=1e-4, atol=1e-3)
+
+
+def test_savae_without_a_context_has_no_local_vectors():
+    assert list(prepared("savae", "context=0").word_tables()) == ["global", "topical"]
+
+
 def test_savaes_topical_vectors_are_what_z_adds_to_a_words_logit():
     model = prepared("savae", *PAPER_VAE)
     z, word = model.normal(1, model.dim), Documents(rows_of([[4]]))

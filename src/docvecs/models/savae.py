@@ -10,12 +10,10 @@ from docvecs.encoders.linear import linear
 from docvecs.encoders.mlp import MlpEncoder
 from docvecs.encoders.table import Table, pool, tensor
 from docvecs.models.positions import choose_positions
-from docvecs.models.softmax import cells_of, rows_at_once, total_log_likelihood
+from docvecs.models.softmax import SAFE_LOG_NORMALISER, cells_of, rows_at_once, total_log_likelihood
 from docvecs.models.variational import Decoder, VariationalModel
 from docvecs.text.documents import Documents
 from docvecs.text.rows import Rows
-
-SAFE_LOGIT = 70
 
 
 class SequenceDecoder(Decoder):
@@ -67,24 +65,25 @@ class Savae(VariationalModel):
         tokens, bias = documents.tokens, self.decoder.bias
         of_z, of_h = self.decoder.halves()
         total = (z.mean(1) * pool(documents.counts, of_z)).sum(1).double()
-        may_overflow = bool((of_h.clamp(min=0).sum(1) + bias).max() > SAFE_LOGIT)  # h lies between 0 and 1
         size = rows_at_once(len(bias))
         for start in range(0, len(tokens.ids), size):
             entries = np.arange(start, min(start + size, len(tokens.ids)))
             owners = tokens.owners[entries]
+            present, places, lengths = np.unique(owners, return_inverse=True, return_counts=True)
             h_logits = linear(self.local_context(tokens, entries, owners), of_h, bias)  # (positions, words)
-            if may_overflow:
-                h_logits -= h_logits.amax(1, keepdim=True)
-            numerators = h_logits.gather(1, tensor(tokens.ids[entries, None], z).long())[:, 0]
-            present, lengths = np.unique(owners, return_counts=True)
             z_logits = z[present] @ of_z.T  # (documents, samples, words)
-            z_largest = z_logits.amax(2, keepdim=True)
-            factors = zip(h_logits.exp_().split(lengths.tolist()), z_logits.sub_(z_largest).exp_(), strict=True)
-            normalisers = torch.cat([z_factor @ h_factor.T for h_factor, z_factor in factors], 1)
-            total.index_add_(0, tensor(owners, z), (numerators - normalisers.log().mean(0)).double())
+            h_logits -= h_logits.amax(1, keepdim=True)
+            z_logits -= (z_largest := z_logits.amax(2, keepdim=True))
+            factors = zip(h_logits.exp().split(lengths.tolist()), z_logits.exp(), strict=True)
+            log_normalisers = torch.cat([z_factor @ h_factor.T for h_factor, z_factor in factors], 1).log()
+            if log_normalisers.min() < -SAFE_LOG_NORMALISER:  # the factors peak at other words, and terms underflow
+                log_normalisers = torch.stack([(one[places] + h_logits).logsumexp(1) for one in z_logits.unbind(1)])
+            numerators = h_logits.gather(1, tensor(tokens.ids[entries, None], z).long())[:, 0]
+            total.index_add_(0, tensor(owners, z), (numerators - log_normalisers.mean(0)).double())
             total[present] -= z_largest.mean((1, 2)) * tensor(lengths, z)
         return total.float()
 
     def word_tables(self) -> dict[str, Tensor]:
         """The half of a global vector that meets h grows much the longer, and hides the topic in the other."""
-        return super().word_tables() | {"topical": self.decoder.halves()[0], "local": self.decoder.local.weight}
+        local = {"local": self.decoder.local.weight} if self.context else {}
+        return super().word_tables() | {"topical": self.decoder.halves()[0]} | local

@@ -33,4 +33,6 @@ def summary(metrics: dict[str, float]) -> str:
 
 
 def number(value: float | None) -> str:
-    return "-" if value is None else f"{value:.4f}" if abs(value) < 10 else f"{value:.1f}"
+    if value is None:
+        return "-"
+    return f"{value:{'.4f' if abs(value) < 10 else '.1f' if abs(value) < 1e9 else '.1e'}}"
