@@ -6,8 +6,9 @@ defaults:
   - trainer: cpu
   - logger: wandb
   - callbacks: default
-  - experiment/_paper: null  # chosen by a recipe, and then the paper's settings for the chosen model
+  - experiment/_paper: null  # chosen by a recipe, and then the paper's settings for the chosen model and corpus
   - optional experiment/_paper@model: ${experiment/_paper}/${model}
+  - optional experiment/_paper@data: ${experiment/_paper}/${data}
   - experiment: null
   - search: null
   - override hydra/job_logging: none

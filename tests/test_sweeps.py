@@ -184,6 +184,12 @@ def test_the_savae_papers_recipe_has_its_settings():
     assert (model.name, model.tf_idf, model.context, model.eval_samples) == ("savae", False, 5, 20)
 
 
+def test_a_recipes_settings_for_its_corpus_reach_no_other():
+    recipe = "experiment=savae_paper/20ng"
+    assert compose([recipe]).data.metadata and not compose([recipe, "data.metadata=false"]).data.metadata
+    assert compose([recipe, "data=r8"]).data.keys() == compose(["data=r8"]).data.keys()
+
+
 @pytest.mark.parametrize(
     ("options", "held_out"),
     [
