@@ -64,6 +64,9 @@ def test_a_run_prints_only_its_own_messages_and_fills_its_folder():
         ("model.dim=fifty", "model.dim must be a whole number"),
         ("model.dim=${nothing}", "nothing"),
         ("model.lr=-1", "model.lr must be above 0"),
+        *((f"model=savae model.hidden={bad}", "model.hidden must be a list") for bad in ("500", "[]", "[8,0]")),
+        ("model=mldv model.init=skipgram model.skipgram.dim=20", "model.skipgram.dim must be the same"),
+        ("model=mldv model.init=skipgram model.skipgram.epochs=-1", "model.skipgram.epochs must be above 0"),
         ("seed=0.5", "seed must be a whole number"),
         ("test=maybe", "test must be true or false"),
         ("checkpoint_seconds=often", "checkpoint_seconds must be a number"),
@@ -92,6 +95,13 @@ def test_a_mistake_gets_a_short_message_and_leaves_out_free(command, mistake, me
     assert "Traceback" not in error
     assert len(error.splitlines()[-1]) < 400
     assert not Path("run").exists()
+
+
+def test_a_fit_that_diverges_without_a_nan_says_so(command):
+    line = f"train {QUICK} model=savae model.batch_size=4"
+    assert "diverged" not in command(f"{line} out=sound").err
+    assert "diverged. Lower model.lr" in command(f"{line} model.lr=3 out=wild").err
+    assert all(value > 1 for name, value in scores("wild").items() if "perplexity_per" in name)
 
 
 def test_a_run_never_overwrites(command):

@@ -17,9 +17,13 @@ def check_settings(owner: Any, group: str, may_be_zero: Collection[str] = (), be
     for field in fields(owner):
         value, hint = getattr(owner, field.name), hints[field.name]
         types = get_args(hint) if isinstance(hint, UnionType) else (hint,)
-        if not set(types) <= set(_NAMES):
+        if hint == list[int]:
+            if isinstance(value, list) and value and all(type(each) is int and each > 0 for each in value):
+                continue
+            wanted = "a list of one or more whole numbers above 0, such as [500,500]"
+        elif not set(types) <= set(_NAMES):
             continue
-        if type(value) not in types and not (type(value) is int and float in types):
+        elif type(value) not in types and not (type(value) is int and float in types):
             wanted = " or ".join(_NAMES[kind] for kind in types)
         elif type(value) in (int, float):
             zero, top = field.name in may_be_zero, 1 if field.name in below_one else math.inf

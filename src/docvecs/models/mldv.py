@@ -24,8 +24,14 @@ class Mldv(GradientModel):
     def forerunners(self) -> list[DocumentModel]:
         if self.init not in ("random", "skipgram"):
             raise DocvecsError(f"model.init must be random or skipgram, not {self.init!r}.")
-        settings = {key: value for key, value in self.skipgram.items() if key != "_target_"}
-        return [Skipgram(**settings)] if self.init == "skipgram" else []
+        if self.init == "random":
+            return []
+        if self.skipgram["dim"] != self.dim:
+            raise DocvecsError(f"model.skipgram.dim must be the same as model.dim, which is {self.dim}.")
+        try:
+            return [Skipgram(**{key: value for key, value in self.skipgram.items() if key != "_target_"})]
+        except DocvecsError as error:
+            raise DocvecsError(str(error).replace("model.", "model.skipgram.")) from None
 
     def build(self) -> None:
         self.encoder: PoolingEncoder = PoolingEncoder(self.n_words, self.dim, norm=1)  # Eq. 1
