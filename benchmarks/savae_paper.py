@@ -16,6 +16,7 @@ from docvecs import load
 from docvecs.report.published import SAVAE_TABLE_1, SAVAE_TABLE_3
 
 WORDS = ["weapons", "medical", "define"]
+VAES = ["nvdm", "savae"]
 CONTEXTS = [0, 1, 2, 5, 10]
 RECIPE, CLEAN = "with metadata", "without metadata"
 _20NG = "experiment=savae_paper/20ng"
@@ -32,9 +33,11 @@ CORPORA = {
 _TF_IDF = "hidden=[256] tf_idf=true dropout=0.1 length_power=0.5 weight_decay=0.1 lr=0.015 decoder_lr_factor=1"
 _TF_IDF += " batch_size=256 epochs=8"
 MODELS = {name: [f"model={name}"] for name in SAVAE_TABLE_1}
-VARIANTS = {
+_SCHEDULES = {"50 epochs": ["model.epochs=50"], "one rate": ["model.lr=0.001", "model.decoder_lr_factor=1"]}
+SCHEDULES = {f"{vae}, {name}": [f"model={vae}", *each] for name, each in _SCHEDULES.items() for vae in VAES}
+VARIANTS = SCHEDULES | {
     "pv_dbow, all inferred": ["model=pv_dbow", "model.keep_vectors=false", "model.prior=15.0"],
-    **{f"{vae}, tf-idf": [f"model={vae}", *(f"model.{each}" for each in _TF_IDF.split())] for vae in ("nvdm", "savae")},
+    **{f"{vae}, tf-idf": [f"model={vae}", *(f"model.{each}" for each in _TF_IDF.split())] for vae in VAES},
     **{f"context {words}": ["model=savae", f"model.context={words}"] for words in CONTEXTS},
 }
 ROWS = [*MODELS, "pv_dbow, all inferred"]
@@ -103,14 +106,23 @@ def table_2(_):
     return table(["corpus", "vectors", "NPMI", *WORDS], rows)
 
 
-def context(_):
+def controls(title, models):
+    """Seed 0 of each, in the recipe's form."""
     forms = {"perplexity_per_document": ".0f", "map": ".3f", "precision_at_10": ".3f"} | CLUSTERS
-    fits = {str(words): fitted(RECIPE, "savae" if words == 5 else f"context {words}") for words in CONTEXTS}
     rows = [
-        [name, *(spread(outcomes, f"test/{key}", form) for key, form in forms.items())]
-        for name, outcomes in ({"nvdm": fitted(RECIPE, "nvdm")} | fits).items()
+        [name, *(spread(fitted(RECIPE, model), f"test/{key}", form) for key, form in forms.items())]
+        for name, model in models.items()
     ]
-    return table(["words of context", "perplexity", "MAP", "P@10", *CLUSTER_TITLES], rows)
+    return table([title, "perplexity", "MAP", "P@10", *CLUSTER_TITLES], rows)
+
+
+def context(_):
+    models = {str(words): "savae" if words == 5 else f"context {words}" for words in CONTEXTS}
+    return controls("words of context", {"nvdm": "nvdm"} | models)
+
+
+def schedule(_):
+    return controls("model", {name: name for name in [*VAES, *SCHEDULES]})
 
 
 def noise(_):
@@ -144,7 +156,7 @@ def targets(parts):
 
 
 def main():
-    parts = {part.__name__: part for part in (figure_2, table_1, table_2, context, noise, table_3)}
+    parts = {part.__name__: part for part in (figure_2, table_1, table_2, context, schedule, noise, table_3)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--news", choices=["reuters", "rcv1"], default="reuters", help="Figure 2's last corpus")
