@@ -98,7 +98,7 @@ def test_a_mistake_gets_a_short_message_and_leaves_out_free(command, mistake, me
 
 
 def test_a_fit_that_diverges_without_a_nan_says_so(command):
-    line = f"train {QUICK} model=savae model.batch_size=4"
+    line = f"train {QUICK} model=savae model.epochs=1 model.batch_size=16 validate_every=0"
     assert "diverged" not in command(f"{line} out=sound").err
     assert "diverged. Lower model.lr" in command(f"{line} model.lr=3 out=wild").err
     assert all(value > 1 for name, value in scores("wild").items() if "perplexity_per" in name)
