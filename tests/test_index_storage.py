@@ -266,7 +266,7 @@ def test_it_is_built_again_under_another_model_and_stays_private(tmp_path):
 
 def test_a_rebuild_that_is_stopped_leaves_nothing(index, tmp_path, monkeypatch):
     index.add(TEXTS)
-    monkeypatch.setattr(changes.Changes, "finish", lambda _: signal.raise_signal(signal.SIGINT))
+    monkeypatch.setattr(changes.Changes, "finish", lambda _: signal.default_int_handler(signal.SIGINT, None))
     with pytest.raises(KeyboardInterrupt):
         index.rebuild(tmp_path / "new/index", MODEL)
     assert list(tmp_path.iterdir()) == [index.path]
