@@ -13,11 +13,6 @@ class Positions(NamedTuple):
     weights: np.ndarray  # how many positions each stands for
     words: Rows  # the word at each, with that weight, in a row for each document
 
-    @property
-    def targets(self) -> Rows:
-        """The same words in a row for each position."""
-        return Rows(self.words.ids, np.arange(len(self.entries) + 1), self.weights)
-
 
 def choose_positions(tokens: Rows, per_document: int | None, rng: np.random.Generator) -> Positions:
     """Evenly spaced positions from a random start. A weighted sum over them is unbiased for the sum over all.

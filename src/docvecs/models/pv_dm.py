@@ -30,7 +30,7 @@ class PvDm(ParagraphVectors):
         at = choose_positions(tokens, self.positions, self.rng)
         neighbours = tokens.windows(at.entries, at.owners, self.window, self.window).normalised()
         inputs = self.paragraphs.pick(rows[at.owners]) + self.contexts.pool(neighbours)
-        return {"loss": self.negative_sampling(inputs, subsampled(at.targets, self.keep))}
+        return {"loss": self.negative_sampling(inputs, subsampled(at.words.apart(), self.keep))}
 
     def frozen_encoder(self) -> FoldIn:
         return self.fold_in(self.window, contexts=self.contexts.weight)

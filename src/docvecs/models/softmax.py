@@ -107,15 +107,14 @@ class _Total(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, hidden: Tensor, weight: Tensor, biases: Tensor, words: Rows) -> Tensor:
         of_hidden, of_weight, of_biases = ctx.gradients = [torch.zeros_like(each) for each in (hidden, weight, biases)]
-        total, size = 0.0, rows_at_once(len(weight))
+        total, size, targets = 0.0, rows_at_once(len(weight)), words.apart()
         for start in range(0, len(hidden), size):
-            stop = min(start + size, len(hidden))
+            rows = slice(start, stop := min(start + size, len(hidden)))
             first, last = words.owners[start], words.owners[stop - 1] + 1
-            targets = Rows(words.ids[start:stop], np.arange(stop - start + 1), words.values[start:stop])
             groups = words.offsets[first : last + 1].clip(start, stop) - start
-            block = _Softmax(targets, hidden[start:stop], weight, biases[first:last], groups)
+            block = _Softmax(targets.take(rows), hidden[rows], weight, biases[first:last], groups)
             total += block.values.sum(dtype=np.float64)
-            torch._foreach_add_([of_hidden[start:stop], of_weight, of_biases[first:last]], block.gradients(1.0))
+            torch._foreach_add_([of_hidden[rows], of_weight, of_biases[first:last]], block.gradients(1.0))
         return hidden.new_tensor(total)
 
     @staticmethod

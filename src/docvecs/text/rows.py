@@ -76,6 +76,10 @@ class Rows:
         starts = self.offsets[rows]
         return self.ranges(starts, self.offsets[rows + 1] - starts)
 
+    def apart(self) -> "Rows":
+        """The same entries, each in a row of its own."""
+        return Rows(self.ids, np.arange(len(self.ids) + 1), self.weights)
+
     def keep(self, mask: np.ndarray) -> "Rows":
         """The same rows with only some of their entries."""
         entries = mask.nonzero()[0]
