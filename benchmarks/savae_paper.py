@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from benchmarks.coherence import coherence, neighbours
 from benchmarks.corpora import load_task
 from benchmarks.runs import OUT, mean, only, publish, runs, spread
+from benchmarks.savae_pilot import ONE_RATE
 from benchmarks.targets import judge, table
 from docvecs import load
 from docvecs.report.published import SAVAE_TABLE_1, SAVAE_TABLE_3
@@ -20,7 +21,7 @@ VAES = ["nvdm", "savae"]
 CONTEXTS = [0, 1, 2, 5, 10]
 RECIPE, CLEAN = "with metadata", "without metadata"
 _20NG = "experiment=savae_paper/20ng"
-_SCORES = only("retrieval", "clusters", "perplexity", "nearest_words")
+_SCORES = only("retrieval", "clusters", "perplexity")
 CORPORA = {
     RECIPE: [_20NG, *_SCORES],
     CLEAN: [_20NG, "data.metadata=false", *_SCORES],
@@ -33,7 +34,7 @@ CORPORA = {
 _TF_IDF = "hidden=[256] tf_idf=true dropout=0.1 length_power=0.5 weight_decay=0.1 lr=0.015 decoder_lr_factor=1"
 _TF_IDF += " batch_size=256 epochs=8"
 MODELS = {name: [f"model={name}"] for name in SAVAE_TABLE_1}
-_SCHEDULES = {"50 epochs": ["model.epochs=50"], "one rate": ["model.lr=0.001", "model.decoder_lr_factor=1"]}
+_SCHEDULES = {"50 epochs": ["model.epochs=50"], "one rate": ONE_RATE}
 SCHEDULES = {f"{vae}, {name}": [f"model={vae}", *each] for name, each in _SCHEDULES.items() for vae in VAES}
 VARIANTS = SCHEDULES | {
     "pv_dbow, all inferred": ["model=pv_dbow", "model.keep_vectors=false", "model.prior=15.0"],
@@ -109,9 +110,10 @@ def table_2(_):
 def controls(title, models):
     """Seed 0 of each, in the recipe's form."""
     forms = {"perplexity_per_document": ".0f", "map": ".3f", "precision_at_10": ".3f"} | CLUSTERS
+    fits = {name: fitted(RECIPE, model) for name, model in models.items()}
     rows = [
-        [name, *(spread(fitted(RECIPE, model), f"test/{key}", form) for key, form in forms.items())]
-        for name, model in models.items()
+        [name, *(spread(outcomes, f"test/{key}", form) for key, form in forms.items())]
+        for name, outcomes in fits.items()
     ]
     return table([title, "perplexity", "MAP", "P@10", *CLUSTER_TITLES], rows)
 

@@ -8,8 +8,9 @@ from benchmarks.runs import OUT, only, publish, runs
 from benchmarks.targets import table
 
 MODELS = ["savae", "nvdm"]
+ONE_RATE = ["model.lr=0.001", "model.decoder_lr_factor=1"]
 TRIALS = {
-    "one rate": (25, ["model.lr=0.001", "model.decoder_lr_factor=1"]),
+    "one rate": (25, ONE_RATE),
     **{f"factor {factor}": (25, [f"model.decoder_lr_factor={factor:.1f}"]) for factor in (10, 100)},
     **{f"{epochs} epochs": (epochs, []) for epochs in (25, 50, 100, 300)},
 }
